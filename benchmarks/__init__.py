@@ -1,0 +1,1 @@
+"""Speed, as a ratio to a peer or a stated baseline timed in the same run."""

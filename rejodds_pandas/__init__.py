@@ -1,0 +1,22 @@
+"""Rejection odds, Bayes factors and their bounds for tables of published results.
+
+Importing this package registers the ``.rejodds`` accessor on DataFrame and Series.
+"""
+
+from rejodds_pandas import priors
+from rejodds_pandas.accessor import RejOdds
+from rejodds_pandas.analysis.reporting import DataWarning
+from rejodds_pandas.analysis.stopping import optional_stopping, running_bayes_factor
+from rejodds_pandas.reading.files import read
+from rejodds_pandas.report.tables import write
+
+__version__ = "0.1.0"
+__all__ = [
+    "DataWarning",
+    "RejOdds",
+    "optional_stopping",
+    "priors",
+    "read",
+    "running_bayes_factor",
+    "write",
+]

@@ -1,0 +1,57 @@
+"""Results in running text, one row each."""
+
+from bisect import bisect_left, bisect_right
+
+import numpy as np
+import pandas as pd
+
+from rejodds_pandas.analysis.audit import beside
+from rejodds_pandas.reading.columns import distinct
+from rejodds_pandas.reading.numerals import shape_of
+from rejodds_pandas.reading.remarks import labelled
+from rejodds_pandas.reading.result_grammar import find_results
+from rejodds_pandas.reading.table import Column, Table
+from rejodds_pandas.reading.typography import CELL_BREAK, Edit, tidy_with_edits
+
+LONGEST_TEXT = 5_000_000
+
+
+def _original_span(start: int, end: int, history: list[list[Edit]]) -> tuple[int, int]:
+    for edits in reversed(history):
+        if place := bisect_right(edits, start, key=lambda edit: edit[0]):
+            _, new_end, old_start, old_end = edits[place - 1]
+            start = old_start if start < new_end else start - new_end + old_end
+        if place := bisect_left(edits, end, key=lambda edit: edit[0]):
+            _, new_end, _, old_end = edits[place - 1]
+            end = old_end + max(end - new_end, 0)
+    return start, end
+
+
+def _spans(text: str) -> list[tuple[int, int]]:
+    if len(text) > LONGEST_TEXT:
+        raise ValueError(f"A text has {len(text):,} characters; the limit is {LONGEST_TEXT:,}.")
+    tidied, history = tidy_with_edits(text.replace(CELL_BREAK, " "))
+    results = (result for result in find_results(shape_of(tidied)) if not result.is_bare_statistic)
+    return [_original_span(result.start, result.end, history) for result in results]
+
+
+def extract(table: Table, column: object) -> pd.DataFrame:
+    source = table.locate(column, "column")
+    places, cells = distinct(table.cells(source))
+    found = [_spans(str(cell)) for cell in cells]
+    results = [
+        str(cell)[start:end]
+        for cell, spans in zip(cells, found, strict=True)
+        for start, end in spans
+    ]
+    spans = np.array([span for spans in found for span in spans], np.int64).reshape(-1, 2)
+
+    counts = np.array([len(own) for own in found])
+    rows = np.repeat(np.arange(len(places)), counts[places])
+    first_row = np.cumsum(counts[places]) - counts[places]
+    which = (np.cumsum(counts) - counts)[places][rows] + np.arange(len(rows)) - first_row[rows]
+    frame = table.frame
+    if isinstance(source, Column):
+        frame = frame.iloc[:, np.arange(frame.shape[1]) != source.position]
+    columns = {"result": labelled(which, results), "start": spans[which, 0], "end": spans[which, 1]}
+    return beside(frame.take(rows), columns)

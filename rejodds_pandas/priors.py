@@ -1,0 +1,32 @@
+"""Priors for the effect under H1. Each works with every method that takes a prior.
+
+``on`` says what a prior is stated on: ``"effect"`` (standardised; the default), ``"d"`` or ``"r"``
+(that measure, converted for other tests), ``"estimate"`` (the estimate's own units, logs for a
+ratio) or ``"z"`` (the noncentrality). Parameters may be columns.
+"""
+
+from rejodds_pandas.stats.custom_prior import Custom
+from rejodds_pandas.stats.priors import (
+    Cauchy,
+    Intrinsic,
+    Ioannidis,
+    Moment,
+    Normal,
+    Point,
+    Prior,
+    StretchedBeta,
+    Uniform,
+)
+
+__all__ = [
+    "Cauchy",
+    "Custom",
+    "Intrinsic",
+    "Ioannidis",
+    "Moment",
+    "Normal",
+    "Point",
+    "Prior",
+    "StretchedBeta",
+    "Uniform",
+]

@@ -1,0 +1,1 @@
+"""Files, column roles and printed text, turned into one typed record: the findings."""

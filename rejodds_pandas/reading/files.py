@@ -1,0 +1,159 @@
+"""Open a table's file, by its extension, keeping the digits that were printed."""
+
+import difflib
+import gzip
+import io
+import os
+import re
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any, BinaryIO, cast
+
+import numpy as np
+import pandas as pd
+
+from rejodds_pandas.reading import typed_files
+from rejodds_pandas.reading.columns import distinct
+from rejodds_pandas.reading.delimited import read_delimited
+from rejodds_pandas.reading.layout import ROWS_SURVEYED
+from rejodds_pandas.reading.numbers import Kind
+from rejodds_pandas.reading.numerals import MISSING
+from rejodds_pandas.reading.roles import NUMBER_KINDS, role_named_by
+from rejodds_pandas.reading.workbooks import read_sheet
+
+Source = str | os.PathLike[str] | IO[Any]
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+_WHOLE = re.compile(r"\s*(0|-?[1-9][0-9]{0,14})(?:\.0)?\s*")
+_DECIMAL_COMMA = r"\s*[-+\u2212]?[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?\s*"
+
+
+def name_of(source: Source) -> str:
+    name = (
+        os.fspath(source) if isinstance(source, str | os.PathLike) else getattr(source, "name", "")
+    )
+    return name if isinstance(name, str) and name else "The table"
+
+
+def format_of(name: str) -> str:
+    return Path(name.lower().removesuffix(".gz")).suffix
+
+
+def holds_text(source: Source) -> bool:
+    return format_of(name_of(source)) not in typed_files.SUFFIXES
+
+
+def _opened(source: Source) -> BinaryIO:
+    if not isinstance(source, str | os.PathLike):
+        data = source.read()
+        return io.BytesIO(data.encode("utf-8-sig") if isinstance(data, str) else data)
+    path = Path(source).expanduser()
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder. Name a file in it.")
+    if not path.exists():
+        siblings = os.listdir(path.parent) if path.parent.is_dir() else []
+        close = difflib.get_close_matches(path.name, siblings, n=1)
+        hint = (
+            f"Did you mean {path.with_name(close[0])}?" if close else "Check its name and folder."
+        )
+        raise FileNotFoundError(f"There is no file {path}. {hint}")
+    return path.open("rb") if path.is_file() else io.BytesIO(path.read_bytes())
+
+
+def read_chunks(
+    source: Source,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    sep: str | None = None,
+    rows_at_once: int | None = None,
+    wanted: Collection[str] = (),
+) -> Iterator[pd.DataFrame]:
+    """The cells as they stand in the file. ``wanted`` columns help to choose a workbook's sheet."""
+    name = name_of(source)
+    suffix = format_of(name)
+    with ExitStack() as stack:
+        stream = stack.enter_context(_opened(source))
+        if name.lower().endswith(".gz"):
+            stream = cast(BinaryIO, stack.enter_context(gzip.open(stream)))
+        try:
+            if suffix in typed_files.SUFFIXES:
+                yield from typed_files.read_typed(stream, suffix, name, sheet, rows_at_once)
+            elif suffix in WORKBOOKS:
+                yield read_sheet(stream, name, sheet, wanted)
+            else:
+                yield from read_delimited(stream, name, encoding, sep, rows_at_once)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise ValueError(f"{name} is not a whole gzip file: {error}.") from None
+
+
+def uses_decimal_commas(cells: pd.DataFrame) -> bool:
+    """Whether the first rows have a number such as 0,05, and none such as 0.05."""
+    top = "\n".join(
+        cell for cell in cells.iloc[:ROWS_SURVEYED].to_numpy().ravel() if isinstance(cell, str)
+    )
+    comma, point = (
+        re.search(rf"(?m)^[ <>=\u2212-]*0?{mark}[0-9]+ *$", top) for mark in (",", r"\.")
+    )
+    return bool(comma and not point)
+
+
+def with_decimal_points(cells: pd.DataFrame) -> pd.DataFrame:
+    """In a file of decimal commas, 2,345 is no thousand; a count still is."""
+    changed = cells.copy()
+    for place, (label, column) in enumerate(cells.items()):
+        if NUMBER_KINDS.get(role_named_by(label) or "") is not Kind.COUNT:
+            places, texts = distinct(column)
+            numbers = np.array(
+                [re.fullmatch(_DECIMAL_COMMA, str(text)) is not None for text in texts]
+            )
+            if numbers.any():
+                changed.isetitem(place, column.mask(numbers[places], column.str.replace(",", ".")))
+    return changed
+
+
+def _as_whole_numbers(label: object, column: pd.Series) -> pd.Series:
+    """Years and counts become numbers. A statistic's last digit and a code's zeros would be lost."""
+    role = role_named_by(label) or ""
+    if role == "p" or NUMBER_KINDS.get(role) in (Kind.STATISTIC, Kind.MEASURE):
+        return column
+    places, texts = distinct(column)
+    numbers = []
+    for text in map(str, texts):
+        whole = _WHOLE.fullmatch(text)
+        if not whole and not MISSING.fullmatch(text):
+            return column
+        numbers.append(int(whole[1]) if whole else None)
+    if all(number is None for number in numbers):
+        return column
+    converted = pd.Series(pd.array(numbers, "Int64")[places], index=column.index)
+    return converted if converted.hasnans else converted.astype("int64")
+
+
+def read(
+    source: Source,
+    *,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    sep: str | None = None,
+) -> pd.DataFrame:
+    """Read a table, keeping printed digits: ``0.050``, ``<.001`` and ``1E-584`` stay text.
+
+    Columns of whole numbers, such as years and counts, come back as numbers. The format follows
+    the extension: delimited or aligned text (also ``.gz``), Excel, OpenDocument and, with the
+    ``formats`` extra, Parquet, SPSS, Stata and R. The separator, the encoding, a title above the
+    header and the only plausible sheet are found unasked.
+
+    >>> table = read(io.StringIO("Table 2\\n\\nyear;p\\n2011;0,050\\n2014;<,001\\n"))
+    >>> table[table.year < 2012]["p"].tolist()
+    ['0.050']
+    """
+    (table,) = read_chunks(source, sheet, encoding, sep)
+    if not holds_text(source):
+        return table
+    if uses_decimal_commas(table):
+        table = with_decimal_points(table)
+    for place, (label, column) in enumerate(list(table.items())):
+        table.isetitem(place, _as_whole_numbers(label, column))
+    return table

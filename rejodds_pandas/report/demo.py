@@ -1,0 +1,47 @@
+"""The demonstration: audit a simulated journal, and set the audit beside the truth."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from rejodds_pandas.reading.files import read
+from rejodds_pandas.report import file_audit, tables
+from rejodds_pandas.report.destination import whole_file
+from rejodds_pandas.simulation import simulated_journal
+
+
+def run_demo(folder: Path, seed: int) -> str:
+    folder.mkdir(parents=True, exist_ok=True)
+    source, audited, picture = (
+        folder / f"simulated_{name}" for name in ("journal.csv", "audit.csv", "p_vs_bf.png")
+    )
+    tables.write(simulated_journal(rng=seed), source)
+    digest = file_audit.run(
+        file_audit.Job(str(source), str(audited), {"legend": {"ns": "> .05"}}, effect=0.4)
+    )
+
+    journal = read(source)
+    is_null = journal["true_effect"].astype(float) == 0
+    bound = journal.rejodds(legend={"ns": "> .05"})
+    figure = Figure(figsize=(7, 5), layout="constrained")
+    truth = is_null.map({True: "no effect", False: "real effect"}).rename("simulated truth")
+    bound.plot.p_vs_bf(hue=truth, ax=figure.add_subplot(title="A simulated journal"))
+    with whole_file(picture) as stream:
+        figure.savefig(stream, format="png", dpi=150)
+
+    p = bound.audit()["p_used"]
+    bands = {"p from .005 to .05": (p > 0.005) & (p <= 0.05), "p below .005": p <= 0.005}
+    truths = [
+        f"  {np.mean(is_null[rows]):.0%} of the {rows.sum():,} with {band}"
+        for band, rows in bands.items()
+    ]
+    return "\n".join(
+        [
+            "This journal is simulated: none of its results is real.\n",
+            digest.text(),
+            "\nThe truth is known here. There was no effect behind",
+            *truths,
+            f"\nWrote {source}, {audited} and {picture}.",
+        ]
+    )

@@ -1,0 +1,1 @@
+"""Formulas on arrays, in logs. Nothing here knows pandas."""

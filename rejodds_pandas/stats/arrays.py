@@ -1,0 +1,94 @@
+"""Array types, and ways to run a formula over some rows or over cache-sized blocks."""
+
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+Rows = Ints | Mask | slice
+
+LN2 = float(np.log(2))
+LN10 = float(np.log(10))
+NOTHING = np.broadcast_to(np.nan, 1)
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+
+
+def quiet(function: Callable[_P, _R]) -> Callable[_P, _R]:
+    """Silence NumPy's floating-point warnings: NaN and infinity are ordinary cell values here."""
+    return np.errstate(all="ignore")(function)
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+@quiet
+def in_blocks(compute: Callable[..., Floats], *columns: Any, size: int = 32_768) -> Floats:
+    """Apply a row-wise formula block by block, so that its temporaries stay in the cache."""
+    result = np.empty(len(columns[0]))
+    for block in blocks(len(result), size):
+        result[block] = compute(*(column[block] for column in columns))
+    return result
+
+
+def fill(result: Floats, where: Mask, compute: Callable[..., Floats], *columns: Any) -> None:
+    """Set ``result[where]`` from a formula that sees those rows alone."""
+    if not where.any():
+        return
+    if where.all():
+        result[...] = compute(*columns)
+    else:
+        rows = np.nonzero(where)
+        result[rows] = compute(*(column[rows] for column in columns))
+
+
+def take(column: Any, places: Rows) -> Any:
+    """``column[places]``; an array of length one stands for every row, and stays as it is."""
+    return column if isinstance(column, np.ndarray) and len(column) == 1 else column[places]
+
+
+def only(rows: Mask, values: Any, otherwise: Any = NOTHING) -> Any:
+    """``np.where``, at no cost when every row or none is chosen. The result broadcasts to the rows."""
+    chosen = np.count_nonzero(rows)
+    if chosen == 0:
+        return otherwise
+    return values if chosen == len(rows) else np.where(rows, values, otherwise)
+
+
+def coalesce(first: Floats, *others: Floats | float) -> Floats:
+    """Each row's first value that is not NaN. The result broadcasts to the rows."""
+    for other in others:
+        gaps = np.isnan(first)
+        if not gaps.any():
+            break
+        first = np.atleast_1d(other) if gaps.all() else np.where(gaps, other, first)
+    return first
+
+
+def distinct_rows(*columns: Floats) -> tuple[Ints, Ints]:
+    """One row for each distinct combination of values, and each row's place among those."""
+    count = len(columns[0])
+    varying = [column for column in columns if (column != column[:1]).any()]
+    if not varying:
+        return np.arange(min(count, 1)), np.zeros(count, np.intp)
+    order = np.argsort(varying[0]) if len(varying) == 1 else np.lexsort(varying)
+    opens_group = np.zeros(count, bool)
+    opens_group[0] = True
+    for column in varying:
+        ordered = column[order]
+        opens_group[1:] |= ordered[1:] != ordered[:-1]
+    places = np.empty(count, np.intp)
+    places[order] = np.cumsum(opens_group) - 1
+    return order[opens_group], places
+
+
+def once_per_distinct(compute: Callable[..., Floats], *columns: Floats) -> Floats:
+    """Apply a costly formula once for each distinct combination of its arguments."""
+    firsts, places = distinct_rows(*columns)
+    return compute(*(column[firsts] for column in columns))[places]
