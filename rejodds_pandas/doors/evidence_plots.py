@@ -1,6 +1,5 @@
-"""``df.rejodds.plot``: a thin door to the figures."""
+"""Figures of results and designs."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,33 +9,22 @@ from matplotlib.axes import Axes
 from rejodds_pandas.analysis import evidence
 from rejodds_pandas.analysis.arguments import POSITIVE, POWER, checked_number
 from rejodds_pandas.analysis.audit import as_frame
-from rejodds_pandas.analysis.reporting import announce
+from rejodds_pandas.doors.base import PlotDoor
 from rejodds_pandas.plots import p_against_bf
 from rejodds_pandas.plots.canvas import axes_or_new
-from rejodds_pandas.reading.findings import Findings
 from rejodds_pandas.stats.arrays import LN10, quiet
 from rejodds_pandas.stats.priors import Prior
 
 
-class Plots:
-    """Figures of one table. Each draws on the given Axes, or on a new one, and returns it."""
-
-    def __init__(self, read: Callable[[], Findings], errors: str) -> None:
-        self._read = read
-        self._errors = errors
-
-    def _hue(self, hue: Any) -> pd.Series | None:
-        table = self._read().table
-        return None if hue is None else table.cells(table.locate(hue, "hue"))
-
+class EvidencePlots(PlotDoor):
     @quiet
     def p_vs_bf_data(
         self, prior: Prior | None = None, alternative: str = "two-sided"
     ) -> pd.DataFrame:
         """The numbers behind ``p_vs_bf``, a row for each row of the table."""
-        findings = self._read()
+        findings = self._door._read()
         factor = evidence.log_factor(findings, prior, alternative)
-        announce(findings.table, factor.problems, self._errors)
+        self._door._announce(findings, factor.problems)
         columns = {
             "p": np.array(findings.p),
             "log10_p": findings.log_p / LN10,
