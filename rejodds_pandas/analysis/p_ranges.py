@@ -54,3 +54,21 @@ class PRanges:
 def p_with_bound(wanted: Sequence[float]) -> Floats:
     """The p at which the default bound has each value, for values well above 1."""
     return np.exp(special.lambertw(-1 / (np.e * np.array(wanted)), -1).real)
+
+
+def span_labels(first: Ints, last: Ints, cuts: Sequence[float]) -> tuple[Ints, list[str]]:
+    """Each row's place among labels: one for each band, then one for each wider span found."""
+    count = len(cuts) + 1
+    span = first.astype(np.intp) * count + last
+    bands = np.arange(count) * (count + 1)
+    shown = np.concatenate([bands, np.setdiff1d(np.flatnonzero(np.bincount(span)), bands)])
+    places = np.zeros(count**2, np.intp)
+    places[shown] = np.arange(len(shown))
+
+    def label(low: int, high: int) -> str:
+        if low == 0:
+            return "any" if high == len(cuts) else f"up to {cuts[high]:g}"
+        start = f"{cuts[low - 1]:g}"
+        return f"above {start}" if high == len(cuts) else f"{start} to {cuts[high]:g}"
+
+    return places[span], [label(*divmod(own, count)) for own in shown.tolist()]

@@ -33,6 +33,7 @@ from rejodds_pandas.reading.consistency import check_consistency
 from rejodds_pandas.reading.designs import DESIGN_ROLES
 from rejodds_pandas.reading.findings import Findings
 from rejodds_pandas.reading.remarks import Remarks
+from rejodds_pandas.reading.table import Table
 from rejodds_pandas.stats import bounds
 from rejodds_pandas.stats.arrays import Floats, Ints, Mask, in_blocks, quiet
 from rejodds_pandas.stats.medians import digits_code, medians
@@ -241,8 +242,8 @@ def finish_summary(
         columns |= {f"share_{name}_{end}": part[:, place] for end, part in vars(shares).items()}
         noise = max(1 - _SCREENS[name] / tally.alpha, 0.0) if name in _SCREENS else tally.alpha
         columns[f"share_{name}_if_noise"] = np.full(units.groups, noise)
-    for end in ("at_least", "at_most"):
-        columns[f"median_bf10_bound_{end}"] = _median(tally, end, weight)[0]
+    for name in ("at_least", "at_most"):
+        columns[f"median_bf10_bound_{name}"] = _median(tally, name, weight)[0]
 
     columns["checked"] = total(tables["verdicts"].sum(axis=1))
     for place, name in enumerate(_VERDICTS, len(SHARES)):
@@ -260,3 +261,22 @@ def finish_summary(
         columns[f"median_power_{name}"] = median
         columns[f"median_rejection_ratio_{name}"] = median / tally.alpha
     return units.frame(columns)
+
+
+def one_share(table: pd.DataFrame, share: str) -> pd.DataFrame:
+    """One share of a summary, under names that are the same for every share."""
+    name = f"share_{share}"
+    ends = {end: table.get(f"{name}_{end}", table.get(name)) for end in ("at_least", "at_most")} | {
+        end: table.get(f"{name}_{end}", np.nan) for end in ("ci_low", "ci_high", "if_noise")
+    }
+    return table[["results", "papers", "usable", "inequalities"]].assign(**ends)
+
+
+def years_of(table: Table, by: Any) -> pd.Series:
+    cells = table.cells(table.locate(by, "by"))
+    if pd.api.types.is_datetime64_any_dtype(cells):
+        return cells.dt.year
+    years = pd.to_numeric(cells.astype(object), errors="coerce")
+    if years.isna().all() and cells.notna().any():
+        raise ValueError("A trend needs a column of years or other numbers. Try plot.ranking.")
+    return years

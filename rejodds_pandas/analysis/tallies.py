@@ -155,6 +155,10 @@ def _joined(pieces: Sequence[pd.Series]) -> pd.Series:
     return pd.concat(pieces, ignore_index=True)
 
 
+def _key(owner: Ints, code: Ints) -> Ints:
+    return owner.astype(np.int64) << _CODE_BITS | code
+
+
 @dataclass(frozen=True)
 class Counts:
     """How often each owner (a unit or a group) has each code, sorted by owner and then code."""
@@ -171,15 +175,18 @@ class Counts:
         return self.key & (2**_CODE_BITS - 1)
 
     @classmethod
+    def at(cls, owner: Ints, code: Ints, count: Ints) -> "Counts":
+        return cls(_key(owner, code), count)
+
+    @classmethod
     def of(cls, owner: Ints, code: Ints) -> "Counts":
-        return cls(*np.unique(owner.astype(np.int64) << _CODE_BITS | code, return_counts=True))
+        return cls(*np.unique(_key(owner, code), return_counts=True))
 
     @classmethod
     def merged(cls, parts: Sequence["Counts"], places: Sequence[Ints]) -> "Counts":
         """The sum of the parts, whose owners move to these places."""
         keys = [
-            place[part.owner].astype(np.int64) << _CODE_BITS | part.code
-            for part, place in zip(parts, places, strict=True)
+            _key(place[part.owner], part.code) for part, place in zip(parts, places, strict=True)
         ]
         key, where = np.unique(np.concatenate(keys), return_inverse=True)
         count = np.bincount(where, np.concatenate([part.count for part in parts]), len(key))

@@ -1,0 +1,44 @@
+"""Each original z against its replication's."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from rejodds_pandas.plots.canvas import GREY, add_legend, footnote
+from rejodds_pandas.plots.points import DENSITY_FROM, draw_points
+
+
+def original_vs_replication(
+    ax: Axes,
+    numbers: pd.DataFrame,
+    hue: pd.Series | None,
+    critical: float,
+    max_z: float | None,
+    style: dict[str, Any],
+) -> Axes:
+    x, y = numbers["z_original"].to_numpy(), numbers["z_replication"].to_numpy()
+    paired = ~np.isnan(x + y)
+    if max_z is None:
+        # A few extreme pairs would squash the rest into a corner.
+        sizes = np.append(np.maximum(x, np.abs(y))[paired], 2 * critical)
+        max_z = 1.05 * min(sizes.max(), max(2 * np.quantile(sizes, 0.9), 2 * critical))
+    shown = paired & (np.maximum(x, np.abs(y)) <= max_z)
+    ax.set(xlim=(0, max_z), ylim=(y[shown].min(initial=-1) - 0.03 * max_z, max_z))
+    ax.axhline(0, color=GREY, linewidth=0.6)
+    ax.axvline(critical, color=GREY, linestyle=":", linewidth=1)
+    lines = [
+        ax.axline((0, 0), slope=1, color="black", linestyle="--", linewidth=1),
+        ax.axhline(critical, color=GREY, linestyle=":", linewidth=1),
+    ]
+    add_legend(ax, lines, ["equal z", "two-sided significance"], loc="upper left")
+    if hue is None and shown.sum() < DENSITY_FROM and not {"c", "color"} & style.keys():
+        replicated = numbers["replicated"].to_numpy(bool, na_value=False)
+        hue = pd.Series(np.where(replicated, "replicated", "did not replicate"))
+    draw_points(ax, x[shown], y[shown], None if hue is None else hue[shown], style, "upper left")
+    ax.set(xlabel="original |z|", ylabel="replication z (positive in the original's direction)")
+    counts = {"off the axes": paired & ~shown, "with no point value or no sign": ~paired}
+    missing = [f"{rows.sum():,} {reason}" for reason, rows in counts.items() if rows.any()]
+    footnote(ax, "; ".join([f"{shown.sum():,} of {len(shown):,} pairs shown", *missing]))
+    return ax
