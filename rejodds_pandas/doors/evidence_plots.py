@@ -1,22 +1,29 @@
-"""Figures of results and designs."""
+"""Figures of each result's p beside its Bayes factor."""
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from rejodds_pandas.analysis import evidence
-from rejodds_pandas.analysis.arguments import POSITIVE, POWER, checked_number
-from rejodds_pandas.analysis.audit import as_frame
+from rejodds_pandas.analysis import curves, evidence
+from rejodds_pandas.analysis.arguments import POSITIVE, POWER, PROBABILITY, checked_number
 from rejodds_pandas.doors.base import PlotDoor
 from rejodds_pandas.plots import p_against_bf
 from rejodds_pandas.plots.canvas import axes_or_new
-from rejodds_pandas.stats.arrays import LN10, quiet
+from rejodds_pandas.stats.arrays import quiet
 from rejodds_pandas.stats.priors import Prior
 
 
 class EvidencePlots(PlotDoor):
+    def _cells(self, column: Any, argument: str) -> pd.Series | None:
+        table = self._door._read().table
+        if column is None:
+            return None
+        cells = table.cells(table.locate(column, argument))
+        if len(cells) != len(table):
+            raise ValueError(f"{argument}={column!r} is not a column. {table.column_list()}")
+        return cells
+
     @quiet
     def p_vs_bf_data(
         self, prior: Prior | None = None, alternative: str = "two-sided"
@@ -25,13 +32,7 @@ class EvidencePlots(PlotDoor):
         findings = self._door._read()
         factor = evidence.log_factor(findings, prior, alternative)
         self._door._announce(findings, factor.problems)
-        columns = {
-            "p": np.array(findings.p),
-            "log10_p": findings.log_p / LN10,
-            "bf01": np.exp(-factor.values),
-            "log10_bf01": -factor.values / LN10,
-        }
-        return as_frame(columns, findings.table.frame.index)
+        return curves.p_beside_factor(findings, factor.values)
 
     @quiet
     def p_vs_bf(
@@ -55,7 +56,32 @@ class EvidencePlots(PlotDoor):
         checked_number(max_p, "max_p", POWER)
         if min_p is not None and checked_number(min_p, "min_p", POSITIVE) >= max_p:
             raise ValueError("min_p must be below max_p.")
-        numbers, colours = self.p_vs_bf_data(prior, alternative), self._hue(hue)
+        if max_bf01 is not None:
+            checked_number(max_bf01, "max_bf01", POSITIVE)
+        numbers, colours = self.p_vs_bf_data(prior, alternative), self._cells(hue, "hue")
         return p_against_bf.p_vs_bf(
             axes_or_new(ax), numbers, colours, log, (min_p, max_p, max_bf01), style
         )
+
+    @quiet
+    def evidence_bands_data(
+        self, prior: Prior | None = None, alternative: str = "two-sided"
+    ) -> pd.DataFrame:
+        """The numbers behind ``evidence_bands``, a row for each row of the table."""
+        return curves.graded(self.p_vs_bf_data(prior, alternative))
+
+    @quiet
+    def evidence_bands(
+        self,
+        prior: Prior | None = None,
+        *,
+        alternative: str = "two-sided",
+        hue: Any = None,
+        alpha: float = 0.05,
+        ax: Axes | None = None,
+        **style: Any,
+    ) -> Axes:
+        """BF10 against p for every result, over the grades of evidence with a count in each."""
+        checked_number(alpha, "alpha", PROBABILITY)
+        numbers, colours = self.evidence_bands_data(prior, alternative), self._cells(hue, "hue")
+        return p_against_bf.evidence_bands(axes_or_new(ax), numbers, colours, alpha, style)

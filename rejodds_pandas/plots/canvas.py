@@ -1,6 +1,7 @@
 """What every figure shares: its Axes, colours, readable odds, and users' text shown as typed."""
 
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,21 +33,27 @@ def as_typed(text: object, longest: int = 60) -> str:
 
 def add_legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str], **style: Any) -> None:
     """Add entries to the Axes' legend, so that figures compose. A label may start with ``_``."""
-    old = ax.get_legend()
-    entries = (
-        {}
-        if old is None
-        else dict(zip((t.get_text() for t in old.get_texts()), old.legend_handles, strict=True))
-    )
-    entries |= dict(zip(labels, handles, strict=True))
-    style = {"fontsize": "small", "framealpha": 0.9, "loc": "best"} | style
-    legend = ax.legend(list(entries.values()), [" "] * len(entries), **style)
-    for text, label in zip(legend.get_texts(), entries, strict=True):
+    old, entries = ax.get_legend(), []
+    if old is not None:
+        texts = (text.get_text() for text in old.get_texts())
+        entries = [
+            (t, h) for t, h in zip(texts, old.legend_handles, strict=True) if t not in labels
+        ]
+    entries += zip(labels, handles, strict=True)
+    style = {"fontsize": "small", "framealpha": 0.9, "loc": "best", **style}
+    shown: list[Any] = [handle for _, handle in entries]
+    legend = ax.legend(shown, [" "] * len(entries), **style)
+    for text, (label, _) in zip(legend.get_texts(), entries, strict=True):
         text.set_text(label)
 
 
 def footnote(ax: Axes, text: str) -> None:
-    """A line under the x label, for what the figure leaves out."""
+    """Lines under the x label, for what the figure leaves out. A later note goes below them."""
+    text = textwrap.fill(text, int(15 * ax.bbox.width / ax.figure.dpi) + 8)
+    for earlier in ax.texts:
+        if earlier.get_gid() == "footnote":
+            earlier.set_text(f"{earlier.get_text()}\n{text}")
+            return
     ax.annotate(
         text,
         (0.5, 0),
@@ -57,13 +64,22 @@ def footnote(ax: Axes, text: str) -> None:
         va="top",
         fontsize="small",
         color=GREY,
+        gid="footnote",
     )
 
 
+def accounting(shown: int, total: int, reasons: Mapping[str, Any]) -> str:
+    """Account for every row: those shown, then a count for each reason that applies."""
+    missing = [f"{count:,} {reason}" for reason, count in reasons.items() if count]
+    return "; ".join([f"{shown:,} of {total:,} results shown", *missing])
+
+
 def _count(value: float) -> str:
-    if value < 1e5:
-        return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
-    return f"$10^{{{np.log10(value):.0f}}}$"
+    if value < 99_999.5:
+        return f"{value:,.0f}" if value >= 9.95 else f"{value:.2g}"
+    digits, power = f"{value:.1e}".split("e")
+    factor = "" if digits == "1.0" else rf"{float(digits):g}{{\times}}"
+    return f"${factor}10^{{{int(power)}}}$"
 
 
 def odds_label(value: float, _: object = None) -> str:
@@ -76,6 +92,7 @@ def show_odds(axis: Axis, low: float, high: float) -> None:
     ticks = 10.0 ** decades[decades % np.ceil(len(decades) / 9) == 0]
     if len(decades) <= 6:
         ticks = np.concatenate([ticks, 3 * ticks[ticks >= 1], ticks[ticks <= 1] / 3])
-    axis.set_major_locator(ticker.FixedLocator(sorted(ticks[(ticks >= low) & (ticks <= high)])))
+    within = (ticks >= low * (1 - 1e-9)) & (ticks <= high * (1 + 1e-9))
+    axis.set_major_locator(ticker.FixedLocator(sorted(ticks[within])))
     axis.set_major_formatter(ticker.FuncFormatter(odds_label))
     axis.set_minor_locator(ticker.NullLocator())

@@ -6,28 +6,44 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
+from matplotlib.lines import Line2D
 
 from rejodds_pandas.plots.canvas import COLOURS, GREY, MARKERS, add_legend, as_typed
 from rejodds_pandas.reading.columns import holds_numbers
-from rejodds_pandas.stats.arrays import Floats
+from rejodds_pandas.stats.arrays import Floats, Ints, Mask
 
 DENSITY_FROM = 20_000
-_BINS = 140
+_BINS, _FINE_BINS = 140, 300
 
 
-def _density(ax: Axes, x: Floats, y: Floats) -> None:
-    edges, cell = [], np.zeros(len(x), np.intp)
+def _cells(ax: Axes, x: Floats, y: Floats, bins: int) -> tuple[Ints, list[Floats]]:
+    """Each point's cell in a grid over the Axes, and the grid's edges in x and y."""
+    edges: list[Floats] = []
+    cell = np.zeros(len(x), np.intp)
     for values, axis, limits in ((y, ax.yaxis, ax.get_ylim()), (x, ax.xaxis, ax.get_xlim())):
         scale = axis.get_transform()
         low, high = scale.transform(np.array(limits))
-        place = ((scale.transform(values) - low) * (_BINS / (high - low))).astype(np.intp)
-        cell = cell * _BINS + np.clip(place, 0, _BINS - 1)
-        edges.append(scale.inverted().transform(np.linspace(low, high, _BINS + 1)))
-    counts = np.bincount(cell, minlength=_BINS**2).reshape(_BINS, _BINS)
-    mesh = ax.pcolormesh(
-        *edges[::-1], np.ma.masked_equal(counts, 0), norm=LogNorm(), cmap="viridis", rasterized=True
-    )
+        place = ((scale.transform(values) - low) * (bins / (high - low))).astype(np.intp)
+        cell = cell * bins + np.clip(place, 0, bins - 1)
+        edges.insert(0, scale.inverted().transform(np.linspace(low, high, bins + 1)))
+    return cell, edges
+
+
+def _density(ax: Axes, x: Floats, y: Floats) -> None:
+    cell, (x_edges, y_edges) = _cells(ax, x, y, _BINS)
+    counts = np.ma.masked_equal(np.bincount(cell, minlength=_BINS**2).reshape(_BINS, _BINS), 0)
+    mesh = ax.pcolormesh(x_edges, y_edges, counts, norm=LogNorm(), cmap="viridis", rasterized=True)
     ax.figure.colorbar(mesh, ax=ax, label="results")
+
+
+def _visible(ax: Axes, x: Floats, y: Floats, rows: Mask) -> Ints:
+    """These rows; if there are very many, one from each cell of a grid finer than a mark."""
+    places = np.flatnonzero(rows)
+    if len(x) < DENSITY_FROM:
+        return places
+    one_a_cell = np.full(_FINE_BINS**2, -1)
+    one_a_cell[_cells(ax, x[places], y[places], _FINE_BINS)[0]] = places
+    return one_a_cell[one_a_cell >= 0]
 
 
 def draw_points(
@@ -49,26 +65,36 @@ def draw_points(
         "rasterized": len(x) > 5000,
     } | style
     if hue is None:
-        ax.scatter(
-            x, y, **({} if {"c", "color"} & style.keys() else {"color": COLOURS[0]}), **style
-        )
+        ax.scatter(x, y, **style if "c" in style else {"color": COLOURS[0]} | style)
         return
-    title = as_typed("" if hue.name is None else hue.name)
+    title = as_typed("" if hue.name is None else hue.name, 30)
     if holds_numbers(hue) and hue.nunique() > len(COLOURS):
-        shades = hue.to_numpy(float, na_value=np.nan)
-        marks = ax.scatter(x, y, c=shades, plotnonfinite=True, **style)
+        rows = _visible(ax, x, y, np.ones(len(x), bool))
+        shades = hue.to_numpy(float, na_value=np.nan)[rows]
+        marks = ax.scatter(x[rows], y[rows], c=shades, plotnonfinite=True, **style)
         marks.set_cmap(marks.get_cmap().with_extremes(bad=GREY))
         ax.figure.colorbar(marks, ax=ax, label=title)
         return
-    names = hue.astype(object).where(hue.notna(), "(missing)").astype(str)
-    common = names.value_counts().index
-    shown = sorted(common if len(common) <= len(COLOURS) else common[: len(COLOURS) - 1])
-    handles, labels = [], [as_typed(name, 40) for name in shown]
-    for name, colour, marker in zip(shown, COLOURS, MARKERS, strict=False):
-        rows = (names == name).to_numpy()
-        handles.append(ax.scatter(x[rows], y[rows], **{"color": colour, "marker": marker} | style))
+
+    def draw(chosen: Mask, look: dict[str, Any]) -> Line2D:
+        rows = _visible(ax, x, y, chosen)
+        look |= style
+        ax.scatter(x[rows], y[rows], **look)
+        return Line2D([], [], ls="", color=look["color"], marker=look["marker"], markersize=5)
+
+    codes, values = pd.factorize(hue, use_na_sentinel=False)
+    names = pd.Series(values.to_numpy(object)).astype(str).mask(values.isna(), "(missing)")
+    common = np.argsort(-np.bincount(codes), kind="stable")
+    own = common if len(common) <= len(COLOURS) else common[: len(COLOURS) - 1]
+    shown = sorted(own, key=names.__getitem__)
+    # The heading is an entry, so that it stands above its own groups and no others.
+    handles, labels = ([Line2D([], [], ls="")], [f"{title}:"]) if title and shown else ([], [])
+    for code, colour, marker in zip(shown, COLOURS, MARKERS, strict=False):
+        handles.append(draw(codes == code, {"color": colour, "marker": marker}))
+        labels.append(as_typed(names[code], 40))
     if len(shown) < len(common):
-        rows = ~names.isin(shown).to_numpy()
-        handles.append(ax.scatter(x[rows], y[rows], **{"color": "#BBBBBB", "zorder": 0.9} | style))
+        others = {"color": "#BBBBBB", "marker": ".", "zorder": 0.9}
+        handles.append(draw(~np.isin(codes, shown), others))
         labels.append(f"{len(common) - len(shown):,} others")
-    add_legend(ax, handles, labels, title=title, title_fontsize="small", loc=legend_at)
+    if handles:
+        add_legend(ax, handles, labels, loc=legend_at)

@@ -1,0 +1,215 @@
+"""Figures that need no single table: those of Bayarri, Benjamin, Berger & Sellke (2016).
+
+Each has a ``_data`` twin that gives its numbers. matplotlib is imported when one is drawn.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from rejodds_pandas import datasets
+from rejodds_pandas.accessor import RejOdds
+from rejodds_pandas.analysis.arguments import FINITE, POSITIVE, PROBABILITY, checked_number
+from rejodds_pandas.reading.findings import Findings
+from rejodds_pandas.reading.table import Table
+from rejodds_pandas.stats.priors import Ioannidis, Point, Prior, Uniform
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+__all__ = [
+    "Panel",
+    "bayes_factor_curve",
+    "bayes_factor_curve_data",
+    "four_panels",
+    "four_panels_data",
+    "likelihood_ratio",
+    "likelihood_ratio_data",
+    "real_panels",
+    "rejection_ratio",
+    "rejection_ratio_data",
+]
+
+_VACCINE_Z = 2.06
+_VACCINE_PRIOR = Uniform(0, 2.95, on="z")
+_REAL_DATA_NOTE = (
+    "In the style of Bayarri et al. (2016), Fig. 3, on other data: theirs are not available."
+)
+
+
+def _one_sided(z: Any) -> RejOdds:
+    return RejOdds(pd.DataFrame({"z": np.atleast_1d(z)}))(sides="greater", errors="raise")
+
+
+def _critical(alpha: float) -> float:
+    return float(-special.ndtri(checked_number(alpha, "alpha", PROBABILITY)))
+
+
+def _densities(separation: float, alpha: float, *marks: float) -> pd.DataFrame:
+    separation, critical = checked_number(separation, "separation", POSITIVE), _critical(alpha)
+    ends = min(-3.5, critical, *marks), max(separation + 3.5, critical + 1, *marks)
+    z = np.union1d(np.linspace(*ends, 400), [critical, *marks])
+    h0, h1 = (np.exp(-((z - mean) ** 2) / 2) / np.sqrt(2 * np.pi) for mean in (0, separation))
+    return pd.DataFrame({"z": z, "density_h0": h0, "density_h1": h1, "rejected": z >= critical})
+
+
+def rejection_ratio_data(separation: float = 2.5, alpha: float = 0.05) -> pd.DataFrame:
+    """The densities of z under H0 and H1, and where a one-sided test rejects."""
+    return _densities(separation, alpha)
+
+
+def rejection_ratio(
+    separation: float = 2.5, alpha: float = 0.05, *, ax: "Axes | None" = None
+) -> "Axes":
+    """Fig. 1: the rejection ratio is a ratio of areas. ``separation`` is the mean z under H1."""
+    from rejodds_pandas.plots import rejection_odds
+
+    numbers = rejection_ratio_data(separation, alpha)
+    power = _one_sided(0.0).power(Point(separation, on="z"), alpha).iloc[0]
+    return rejection_odds.areas(ax, numbers, power, alpha)
+
+
+def likelihood_ratio_data(
+    z: float = _VACCINE_Z, separation: float = 2.5, alpha: float = 0.05
+) -> pd.DataFrame:
+    """The densities of z under H0 and H1, with a row that is ``observed``."""
+    numbers = _densities(separation, alpha, checked_number(z, "z", FINITE))
+    return numbers.assign(observed=numbers["z"] == z)
+
+
+def likelihood_ratio(
+    z: float = _VACCINE_Z, separation: float = 2.5, alpha: float = 0.05, *, ax: "Axes | None" = None
+) -> "Axes":
+    """Fig. 2: once z is seen, the evidence is a ratio of two heights."""
+    from rejodds_pandas.plots import rejection_odds
+
+    numbers = likelihood_ratio_data(z, separation, alpha)
+    factor = _one_sided(z).bayes_factor(Point(separation, on="z")).iloc[0]
+    return rejection_odds.heights(ax, numbers, factor)
+
+
+def bayes_factor_curve_data(
+    prior: Prior = _VACCINE_PRIOR, alpha: float = 0.05, z: float = _VACCINE_Z
+) -> pd.DataFrame:
+    """BF10 over the rejection region of a one-sided z test, beside the test's rejection ratio."""
+    critical = _critical(alpha)
+    if not isinstance(prior, Prior) or prior.on != "z":
+        raise ValueError(f"This needs a prior with on='z', such as {_VACCINE_PRIOR!r}.")
+    if checked_number(z, "z", FINITE) < critical:
+        raise ValueError(f"z={z} is outside the rejection region, which starts at {critical:.3f}.")
+    grid = np.union1d(np.linspace(critical, max(critical + 1.6, z + 0.3), 200), [z])
+    columns = {
+        "z": grid,
+        "bf10": _one_sided(grid).bayes_factor(prior),
+        "rejection_ratio": _one_sided(z).rejection_ratio(prior, alpha).iloc[0],
+        "observed": grid == z,
+    }
+    return pd.DataFrame(columns)
+
+
+def bayes_factor_curve(
+    prior: Prior = _VACCINE_PRIOR,
+    alpha: float = 0.05,
+    z: float = _VACCINE_Z,
+    *,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Fig. 4: under H0, the Bayes factors of significant results average to the rejection ratio.
+
+    The paper's curve uses the vaccine study team's prior, which its text does not state. The
+    default is the other prior of its Example 4, Uniform(0, 2.95), so the heights differ.
+    """
+    from rejodds_pandas.plots import rejection_odds
+
+    return rejection_odds.factor_curve(ax, bayes_factor_curve_data(prior, alpha, z))
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """A table, or an accessor with its roles, under a prior. ``options`` go to ``plot.p_vs_bf``."""
+
+    title: str
+    table: pd.DataFrame | RejOdds
+    prior: Prior | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def accessor(self) -> RejOdds:
+        return self.table if isinstance(self.table, RejOdds) else RejOdds(self.table)
+
+
+def _as_log_odds_ratios(effects: pd.DataFrame) -> pd.DataFrame:
+    """From Fisher's z by d = 2 sinh z and ln OR = pi d / sqrt(3). Each p stays as it was."""
+    log_ratio = 2 * np.sinh(effects["estimate"]) * np.pi / np.sqrt(3)
+    stretch = (log_ratio / effects["estimate"]).fillna(2 * np.pi / np.sqrt(3))
+    return pd.DataFrame({"log_or": log_ratio, "se": effects["se"] * stretch})
+
+
+def real_panels() -> list[Panel]:
+    """The four priors of Fig. 3, each on a published set that has what it needs."""
+
+    def with_replications(name: str) -> pd.DataFrame:
+        parts = [datasets.load(name), datasets.load(f"{name}_replications")]
+        return pd.concat(parts, ignore_index=True)
+
+    effects = _as_log_odds_ratios(with_replications("replication_projects"))
+    genes = datasets.load("gwas_catalog_2012").dropna(subset="odds_ratio")
+    findings = Findings(Table(genes, {}))
+    genes = genes[~findings.full(findings.problems.rows)]
+    tests = with_replications("rpp")
+    # A t, or an F that is its square, whose df and n decide its design.
+    tests = tests[(tests["df1"] == 1) & (tests["n"] - tests["df2"]).isin([1, 2])]
+    replications = "Replication projects, as odds ratios\nIoannidis prior, relative risk"
+    return [
+        Panel(f"{replications} 1.65", effects, Ioannidis(1.65)),
+        Panel(f"{replications} 4.48", effects, Ioannidis(4.48)),
+        Panel(
+            "GWAS Catalog 2012, odds ratios\nIoannidis prior, relative risk 1.44",
+            genes,
+            Ioannidis(1.44),
+            {"log": True, "min_p": 1e-12, "max_p": 1e-5, "max_bf01": 1},
+        ),
+        Panel(
+            "Psychology t tests with known designs\nUniform(\u22126, 6) on the effect",
+            tests,
+            Uniform(-6, 6),
+        ),
+    ]
+
+
+def _checked(panels: Sequence[Panel] | None) -> Sequence[Panel]:
+    if panels is None:
+        return real_panels()
+    if not isinstance(panels, Sequence) or {type(panel) for panel in panels} != {Panel}:
+        raise ValueError("panels must be a list of rj.figures.Panel(title, table, prior).")
+    return panels
+
+
+def four_panels_data(panels: Sequence[Panel] | None = None) -> pd.DataFrame:
+    """The numbers behind ``four_panels``: each table's rows, under its panel's title."""
+    parts = [
+        panel.accessor.plot.p_vs_bf_data(
+            panel.prior, panel.options.get("alternative", "two-sided")
+        ).assign(panel=panel.title)
+        for panel in _checked(panels)
+    ]
+    return pd.concat(parts)
+
+
+def four_panels(panels: Sequence[Panel] | None = None, *, axes: Any = None) -> "list[Axes]":
+    """1/BF10 against p in the style of Fig. 3, with an Axes for each panel, however many.
+
+    The paper's data are not available. The default is ``real_panels()``, and the figure says so.
+    """
+    from rejodds_pandas.plots import rejection_odds
+
+    chosen = _checked(panels)
+    note = _REAL_DATA_NOTE if panels is None else None
+    drawn = rejection_odds.titled_axes(axes, [panel.title for panel in chosen], note)
+    for panel, ax in zip(chosen, drawn, strict=True):
+        panel.accessor.plot.p_vs_bf(panel.prior, ax=ax, **panel.options)
+    return drawn
