@@ -209,6 +209,12 @@ def _fit(
     notes, finer_err = _notes(counts, tally), fine.err(fit_weights(likelihood, observed))[0]
     if abs(finer_err - curve.err(weights)) > 0.02:
         notes += (f"err depends on the grid of means: with spacing=0.5 it is {finer_err:.3f}.",)
+    weakest = curve.edges[curve.spans(cells)[0].min()]
+    if weakest > curve.critical + 1:
+        notes += (
+            f"no significant result has abs(z) below {weakest:.1f}. If the table was selected at a "
+            "stricter level, these rates are far too high: pass that level as alpha.",
+        )
     odr, odr_interval = _observed_rate(tally, level, resamples, seed)
     fit = SelectionFit(
         *(curve, weights, cells, totals),

@@ -123,10 +123,16 @@ class ZCurve:
 
     @quiet
     def shrunken(self, z: Floats, weights: Floats) -> Floats:
-        """The posterior mean of the true z. Above the ceiling the model shrinks nothing."""
-        toward, away = self._heights(z, weights)
-        mean = (toward - away) @ self.means / (toward + away).sum(axis=1)
-        return np.where(z > self.ceiling, z, mean)
+        """The posterior mean of the true z.
+
+        Above the ceiling the model has only a count. There the shrinkage fades as 1 / z, as under a
+        power-law tail, from its size at the ceiling or from what so heavy a tail allows.
+        """
+        toward, away = self._heights(np.append(z, self.ceiling), weights)
+        height = (toward + away).sum(axis=1)
+        mean = (toward - away) @ self.means / height
+        shift = min(self.ceiling - mean[-1], height[-1] / weights[-1] + 1 / self.ceiling)
+        return np.where(z > self.ceiling, z - shift * self.ceiling / z, mean[:-1])
 
     @quiet
     def replication_at(self, z: Floats, weights: Floats) -> Floats:
