@@ -1,0 +1,146 @@
+"""Everything that the report says, as numbers and tables."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rejodds_pandas.analysis import audit, curves, selection, summary
+from rejodds_pandas.analysis.arguments import POSITIVE, PROBABILITY, checked_number
+from rejodds_pandas.analysis.curves import Curves
+from rejodds_pandas.analysis.p_ranges import PRanges
+from rejodds_pandas.analysis.readings import Reading, both_readings
+from rejodds_pandas.analysis.selection_fit import SelectionFit
+from rejodds_pandas.analysis.tallies import By, Rng, seed_from
+from rejodds_pandas.reading.consistency import check_consistency
+from rejodds_pandas.reading.designs import DESIGN_ROLES
+from rejodds_pandas.reading.findings import Findings
+from rejodds_pandas.reading.remarks import Remarks
+from rejodds_pandas.reading.table import Column
+from rejodds_pandas.stats.arrays import LN10, Ints, quiet
+from rejodds_pandas.stats.priors import Prior
+
+ROWS_LISTED = 100
+
+
+@dataclass(frozen=True)
+class Options:
+    by: By = None
+    prior: Prior | None = None
+    effect: float = 0.5
+    alpha: float = 0.05
+    bootstrap: int = 1000
+    rng: Rng = 0
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The first of some rows, as they stand in the table, with something to say of each."""
+
+    total: int
+    cells: pd.DataFrame
+    remarks: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Contents:
+    options: Options
+    roles: dict[str, str]
+    whole: pd.Series
+    """The summary of the whole table."""
+    groups: pd.DataFrame | None
+    bounds: Curves
+    factors: pd.DataFrame | None
+    """None, like ``ratios``, where no row can have one."""
+    readings: list[Reading]
+    ratios: Curves | None
+    fit: SelectionFit | None
+    says_ns: int
+    unused_reasons: list[tuple[int, str]]
+    unused: Listing
+    partial_reasons: list[tuple[int, str]]
+    """Why rows that count in the shares have no Bayes factor, or are otherwise in doubt."""
+    inconsistent: Listing
+    decision_errors: int
+    problems: Remarks
+
+
+def _listing(findings: Findings, places: Ints, **remarks: Any) -> Listing:
+    table, first = findings.table, places[:ROWS_LISTED]
+    columns = (Column(*entry) for entry in enumerate(table.frame.columns))
+    in_use = [column.position for column in columns if table.role_of(column)]
+    cells = table.frame.iloc[first, in_use].dropna(axis=1, how="all")
+    said = pd.DataFrame({name: values[first] for name, values in remarks.items()})
+    return Listing(len(places), cells, said)
+
+
+def _reasons(remarks: Remarks, rows: int) -> list[tuple[int, str]]:
+    return [(count, reason) for count, _, reason in remarks.counts(rows)]
+
+
+def _fit(findings: Findings, options: Options, seed: int) -> SelectionFit | None:
+    tally, _ = selection.tally_selection(findings, alpha=options.alpha)
+    try:
+        return selection.finish_selection(tally, bootstrap=options.bootstrap, rng=seed)
+    except selection.TooFewResults:
+        return None
+
+
+@quiet
+def gather(findings: Findings, options: Options) -> Contents:
+    alpha, prior = checked_number(options.alpha, "alpha", PROBABILITY), options.prior
+    effect, seed = checked_number(options.effect, "effect", POSITIVE), seed_from(options.rng)
+    count = len(findings)
+
+    def summarised(by: By) -> tuple[pd.DataFrame, Remarks]:
+        tally, problems = summary.tally_summary(findings, by, prior=prior, alpha=alpha)
+        return summary.finish_summary(tally, bootstrap=options.bootstrap, rng=seed), problems
+
+    if not count:
+        raise ValueError("The table has no rows, so there is nothing to report.")
+    groups = None if options.by is None else summarised(options.by)[0]
+    whole, problems = summarised(None)
+
+    factors, readings, ratios, lacking = None, [], None, Remarks()
+    if (factor := summary.factor_where_possible(findings, prior)) is not None:
+        readings, lacking = (
+            both_readings(findings, factor, prior, effect, alpha),
+            factor.unanswerable,
+        )
+        if not np.isnan(factor.values).all():
+            factors = curves.graded(curves.p_beside_factor(findings, factor.values))
+    if findings.table.has(*DESIGN_ROLES):
+        ratios = curves.ratios_by_size(findings, effect, alpha, "d")
+
+    ranges = PRanges.of(findings, alpha)
+    empty = ~ranges.usable & ~problems.rows
+    unused = problems.only(~ranges.usable) + Remarks.of((empty, "the row has no result"))
+    check = check_consistency(findings, np.full(1, alpha))
+    disagrees = np.flatnonzero(findings.full(check.checked & ~check.consistent))
+    crosses = findings.full(check.decision_error & check.checked)
+    low, high = findings.log_p_range(findings.computed_root(as_typed=True), check.checked)
+    return Contents(
+        options=options,
+        roles=findings.table.describe(),
+        whole=whole.astype(object).iloc[0],
+        groups=groups,
+        bounds=curves.bound_distribution(findings, alpha),
+        factors=factors,
+        readings=readings,
+        ratios=ratios if ratios is not None and ratios.used else None,
+        fit=_fit(findings, options, seed),
+        says_ns=int(ranges.says_ns.sum()),
+        unused_reasons=_reasons(unused, count),
+        unused=_listing(findings, np.flatnonzero(~ranges.usable), why=unused.labels(count)),
+        partial_reasons=_reasons((problems + lacking).only(ranges.usable), count),
+        inconsistent=_listing(
+            findings,
+            disagrees[np.argsort(~crosses[disagrees], kind="stable")],
+            log10_low=findings.full(low) / LN10,
+            log10_high=findings.full(high) / LN10,
+            crosses=crosses,
+        ),
+        decision_errors=int(crosses.sum()),
+        problems=problems,
+    )

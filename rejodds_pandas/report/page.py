@@ -1,0 +1,112 @@
+"""The report: one HTML file, with its figures inside it and no script."""
+
+import base64
+import io
+import os
+from collections.abc import Callable
+from importlib import metadata, resources
+
+import jinja2
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rejodds_pandas.analysis import summary
+from rejodds_pandas.analysis.selection import FEWEST_SIGNIFICANT
+from rejodds_pandas.plots import groups, p_against_bf, sweeps
+from rejodds_pandas.report import wording
+from rejodds_pandas.report.contents import ROWS_LISTED, Contents
+from rejodds_pandas.report.destination import whole_file
+from rejodds_pandas.stats.arrays import quiet
+
+_GROUPS_LISTED, _GROUPS_DRAWN = 500, 20
+_SCREEN = "bound_below_10"
+
+
+def _picture(draw: Callable[[Axes], object], size: tuple[float, float] = (6.0, 4.0)) -> str:
+    figure, stream = Figure(figsize=size, layout="constrained"), io.BytesIO()
+    draw(figure.add_subplot())
+    figure.savefig(stream, format="png", dpi=170, metadata={"Software": None})
+    return "data:image/png;base64," + base64.b64encode(stream.getvalue()).decode()
+
+
+def _ranking(table: pd.DataFrame) -> str | None:
+    numbers = summary.one_share(table, _SCREEN)
+    numbers = numbers.iloc[np.argsort((numbers["at_least"] + numbers["at_most"]).to_numpy())]
+    if (drawn := min(numbers["at_least"].count(), _GROUPS_DRAWN)) < 2:
+        return None
+    size = (7.4, 2 + 0.28 * drawn)
+    return _picture(lambda ax: groups.ranking(ax, numbers, _SCREEN, drawn, 0.95, {}), size)
+
+
+def _pictures(contents: Contents) -> dict[str, str | None]:
+    alpha, factors, ratios = contents.options.alpha, contents.factors, contents.ratios
+    pictures: dict[str, str | None] = dict.fromkeys(
+        ("bounds", "factors", "ratios", "fit", "ranking")
+    )
+    if contents.bounds.used:
+        pictures["bounds"] = _picture(lambda ax: sweeps.bounds(ax, contents.bounds, alpha))
+    if factors is not None:
+        pictures["factors"] = _picture(
+            lambda ax: p_against_bf.evidence_bands(ax, factors, None, alpha, {}), (6.6, 4.2)
+        )
+    if ratios is not None:
+        pictures["ratios"] = _picture(lambda ax: sweeps.rejection_ratio(ax, ratios, alpha, {}))
+    if contents.fit is not None:
+        pictures["fit"] = _picture(contents.fit.plot)
+    if contents.groups is not None:
+        pictures["ranking"] = _ranking(contents.groups)
+    return pictures
+
+
+def _largest(table: pd.DataFrame) -> pd.DataFrame:
+    """The groups with the most results, still in their order."""
+    by_size = np.argsort(-table["results"].to_numpy(), kind="stable")
+    return table.iloc[np.sort(by_size[:_GROUPS_LISTED])].astype(object)
+
+
+def _strong_shares(numbers: pd.DataFrame) -> dict[str, float]:
+    factors = numbers["bf10"].dropna()
+    return {"h1": (factors >= 3).mean(), "h0": (factors <= 1 / 3).mean(), "count": len(factors)}
+
+
+@quiet
+def render(contents: Contents, title: str) -> str:
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters.update(
+        n=wording.count,
+        counted=wording.counted,
+        percent=wording.percent,
+        p_value=wording.p_value,
+        cell=wording.cell,
+    )
+    template = (resources.files("rejodds_pandas.report") / "page.html.j2").read_text("utf-8")
+    ratios, readings = contents.ratios, contents.readings
+    ratio = None if ratios is None else ratios.numbers["rejection_ratio"].dropna()
+    grades = [reading.numbers["evidence"].fillna("") for reading in readings]
+    return environment.from_string(template).render(
+        vars(contents),
+        title=title,
+        version=metadata.version("rejodds_pandas"),
+        pictures=_pictures(contents),
+        listed_groups=None if contents.groups is None else _largest(contents.groups),
+        ratio=ratio,
+        grades=summary.GRADES[::-1],
+        grade_counts=[graded.value_counts() for graded in grades],
+        regraded=int((grades[0] != grades[1]).sum()) if grades else 0,
+        strong_shares=_strong_shares,
+        span=wording.span,
+        percents=wording.percents,
+        known=pd.notna,
+        fewest_significant=FEWEST_SIGNIFICANT,
+        rows_listed=ROWS_LISTED,
+    )
+
+
+def write(contents: Contents, title: str, path: str | os.PathLike[str]) -> None:
+    page = render(contents, title)
+    with whole_file(path) as stream:
+        stream.write(page.encode("utf-8", "replace"))
