@@ -95,8 +95,10 @@ def plot_contours(
     """Fixed-hypothesis contours; for counts, points. It takes ``scale``, ``n`` or ``mu0_sd``."""
     from rejodds_pandas.plots import plane
 
-    numbers = contours(family, mu0, mu1, min_p=_reach(ax, min_p), **_take_shape(style))
-    return plane.draw_contours(plane.plane(ax, log, min_p), numbers, family, mu0, **style)
+    shape = _take_shape(style)
+    numbers = contours(family, mu0, mu1, min_p=_reach(ax, min_p), **shape)
+    name = plane.family_name(family, shape)
+    return plane.draw_contours(plane.plane(ax, log, min_p), numbers, name, mu0, **style)
 
 
 def plot_ratio_contours(
@@ -115,7 +117,8 @@ def plot_ratio_contours(
 
     reach, shape = _reach(ax, min_p), _take_shape(style)
     numbers = ratio_contours(family, lr01, mu0, side=side, min_p=reach, **shape)
-    return plane.draw_ratio_contours(plane.plane(ax, log, min_p), numbers, family, **style)
+    name = plane.family_name(family, shape | ({"mu0": mu0} if family == "poisson" else {}))
+    return plane.draw_ratio_contours(plane.plane(ax, log, min_p), numbers, name, **style)
 
 
 def plot_walks(
@@ -167,11 +170,13 @@ def plot_misleading(
 
     It takes ``scale``, ``n`` or ``mu0_sd``.
     """
-    from rejodds_pandas.plots import canvas, separation
+    from rejodds_pandas.plots import canvas, plane, separation
 
-    numbers = misleading(family, mu0, mu1, k, k0=k0, **_take_shape(style))
+    shape = _take_shape(style)
+    numbers = misleading(family, mu0, mu1, k, k0=k0, **shape)
+    name = style.pop("label", plane.family_name(family, shape))
     ax = canvas.axes_or_new(ax)
-    return separation.draw_misleading(ax, numbers, family, (k, k0 or k), log, **style)
+    return separation.draw_misleading(ax, numbers, name, (k, k0 or k), log, **style)
 
 
 def plot_lindley(

@@ -1,5 +1,6 @@
 """Layers in the plane of p0 and p1. They share one Axes, in any order."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -90,34 +91,39 @@ def draw_regions(ax: Axes, numbers: pd.DataFrame) -> Axes:
     ax.fill_between([tiny, alpha0], tiny, 1, color=COLOURS[2], alpha=0.1, lw=0, zorder=0)
     ax.fill_between([tiny, 1], tiny, alpha1, color=COLOURS[4], alpha=0.1, lw=0, zorder=0)
 
+    _name_regions(ax, alpha0, alpha1)
+    return ax
+
+
+def _name_regions(ax: Axes, alpha0: float, alpha1: float) -> None:
+    """Write in each region that has room, away from the diagonal."""
     to_share = ax.transScale + ax.transLimits
     x, y = np.clip(to_share.transform((alpha0, alpha1)), 0, 1)
     boxes = {
-        "discovery": (0, x, y, 1),
-        "no decision": (x, 1, y, 1),
-        "exclusion": (x, 1, 0, y),
-        "both rejected": (0, x, 0, y),
+        "discovery": (0, x, y, 1, 0.5),
+        "no decision": (x, 1, y, 1, 0.7),
+        "exclusion": (x, 1, 0, y, 0.4),
+        "both rejected": (0, x, 0, y, 0.5),
     }
-    for name, (left, right, bottom, top) in boxes.items():
+    for name, (left, right, bottom, top, share) in boxes.items():
         wide, high = right - left, top - bottom
         if min(wide, high) >= _NARROWEST_LABELLED and max(wide, high) >= 0.2:
-            centre = to_share.inverted().transform(((left + right) / 2, (bottom + top) / 2))
-            look: dict[str, Any] = {
-                "ha": "center",
-                "va": "center",
-                "rotation": 90 * (wide < 0.2),
-                "color": GREY,
-            }
-            ax.text(
-                centre[0], centre[1], name, fontsize="small", style="italic", clip_on=True, **look
-            )
-    return ax
+            p0, p1 = to_share.inverted().transform((left + share * wide, bottom + high / 2))
+            text = ax.text(p0, p1, name, ha="center", va="center", rotation=90 * (wide < 0.2))
+            text.set(fontsize="small", style="italic", color="#333333", clip_on=True, zorder=4)
+            text.set_bbox({"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 1})
+
+
+def family_name(family: str, shape: Mapping[str, Any]) -> str:
+    """For a legend, where curves that differ only in their shape must stay apart."""
+    given = [f"{name} = {value:.4g}" for name, value in shape.items() if value is not None]
+    return ", ".join([family, *given])
 
 
 def draw_contours(ax: Axes, numbers: pd.DataFrame, family: str, mu0: float, **style: Any) -> Axes:
     for mu1, rows in numbers.groupby("mu1", sort=False):
-        line = _series(ax, rows, family == "poisson", style)
-        _legend(ax, [line], [style.get("label", f"{family}, $\\mu$ = {mu0:.4g} or {mu1:.4g}")])
+        line = _series(ax, rows, family.startswith("poisson"), style)
+        _legend(ax, [line], [style.get("label", f"{family}: {mu0:.6g} against {mu1:.6g}")])
     return ax
 
 
@@ -127,8 +133,8 @@ def draw_ratio_contours(ax: Axes, numbers: pd.DataFrame, family: str, **style: A
             # The diagonal and the curve that rises to meet it are separate strokes.
             near, far = (rows[rows["branch"] == branch] for branch in ("near", "far"))
             rows = pd.concat([near, near[["p0"]].head(1) * np.nan, far])
-        line = _series(ax, rows, family == "poisson", {"linewidth": 1.0} | style)
-        _legend(ax, [line], [style.get("label", f"{family}, $L_0/L_1$ = {ratio:.4g}")])
+        line = _series(ax, rows, family.startswith("poisson"), {"linewidth": 1.0} | style)
+        _legend(ax, [line], [style.get("label", f"{family}: $L_0/L_1$ = {ratio:.4g}")])
     return ax
 
 

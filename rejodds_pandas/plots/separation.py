@@ -60,7 +60,7 @@ def draw_lindley(
         label = f"$p_0$ = {p0:.3g} ({rows['sigma0'].iloc[0]:.3g}σ)"
         if rows[over].min() <= crossing <= rows[over].max():
             ax.plot(crossing, 1, "o", color=line.get_color(), ms=5, zorder=3)
-            label += f", even at {crossing:.3g}"
+            label += f", crosses at {crossing:.3g}"
         add_legend(ax, [line], [", ".join([*filter(None, [style.get("label")]), label])])
     ax.axhline(1, color=GREY, lw=0.8, zorder=1)
     ax.set(

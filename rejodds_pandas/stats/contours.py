@@ -67,7 +67,8 @@ def constant_ratio(
     if not family.step:
         # The branches meet at a vertical tangent, which needs closer points.
         turns = np.flatnonzero(solved[1:] != solved[:-1])
-        t = np.union1d(t, np.linspace(*t.take([turns - 3, turns + 4], mode="clip"), 600))
+        before, after = t.take([turns - 3, turns + 4], mode="clip")
+        t = np.union1d(t, np.linspace(before, after, 600))
     t = t[np.argsort(side * family.likeliest(t), kind="stable")]
     near, far = _solutions(family, t, mu0, level, side)
     path = np.array([[*t[::-1], *t], [*near[::-1], *far], np.repeat([0, 1], len(t))])

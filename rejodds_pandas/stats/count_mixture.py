@@ -54,15 +54,20 @@ class Mixture:
         small = small[np.argsort(count[small].astype(np.int16), kind="stable")]
         result[:, small] = self[small]._by_recurrence(count[small])
 
-        def integrate(place: int) -> None:
+        def integrate(place: int, rows: Mask | bool = True) -> None:
             formula = partial(in_blocks, partial(_by_integration, _POISSON_LOGS[place]), size=2048)
-            fill(result[place], wanted[place] & np.isnan(result[place]), formula, self, count)
+            needed = rows & wanted[place] & np.isnan(result[place])
+            fill(result[place], needed, formula, self, count)
 
-        integrate(0)
+        is_low = count < self.signal + self.background
+        integrate(0, is_low)
+        integrate(1, ~is_low)
         integrate(2)
-        below = np.exp(result[0]) - np.exp(result[2])
-        fill(result[1], np.isnan(result[1]) & (below < 0.5), np.log1p, -below)
-        integrate(1)
+        # A tail near 1 is known best from what it leaves out.
+        for place in (0, 1):
+            left_out = np.exp(result[1 - place]) - np.exp(result[2])
+            fill(result[place], np.isnan(result[place]) & (left_out < 0.5), np.log1p, -left_out)
+            integrate(place)
         return np.minimum(result, 0.0)
 
     def _by_recurrence(self, count: Floats) -> Floats:
