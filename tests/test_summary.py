@@ -173,6 +173,18 @@ def test_intervals_over_papers_cover_where_those_over_results_do_not():
     assert coverage(None) < 0.92
 
 
+def test_bundles_of_very_many_papers_give_the_interval_of_the_papers():
+    """Each paper repeats one result, so the papers alone give the right interval."""
+    random = np.random.default_rng(2)
+    papers = pd.DataFrame({"z": random.normal(random.choice([1, 3], 40_000))})
+    table = papers.assign(paper=papers.index).loc[papers.index.repeat(3)]
+    ours, expected = (own.rejodds.summary(rng=0).iloc[0] for own in (table, papers))
+    limits = ["share_significant_ci_low", "share_significant_ci_high"]
+    assert np.ptp(ours[limits]) == pytest.approx(np.ptp(expected[limits]), rel=0.1)
+    ours, expected = (own.rejodds.selection_model(rng=0) for own in (table, papers))
+    assert np.ptp(ours.err_interval) == pytest.approx(np.ptp(expected.err_interval), rel=0.15)
+
+
 def test_progress_reaches_its_total():
     calls = []
     JOURNAL.rejodds.summary("section", progress=lambda *state: calls.append(state))

@@ -27,7 +27,7 @@ from rejodds_pandas.reading.findings import Findings
 from rejodds_pandas.reading.remarks import Remarks
 from rejodds_pandas.stats.arrays import Floats, Ints, blocks, in_blocks, quiet
 from rejodds_pandas.stats.mixture_weights import fit_weights
-from rejodds_pandas.stats.resampling import paper_draws, percentile_interval, widened_tail
+from rejodds_pandas.stats.resampling import bundles, paper_draws, percentile_interval, widened_tail
 from rejodds_pandas.stats.zcurve import ZCurve
 
 FEWEST_SIGNIFICANT = 20
@@ -125,10 +125,13 @@ def _resampled_papers(counts: Counts, cell: Ints, resamples: int, seed: int) -> 
     from scipy import sparse
 
     starts = np.flatnonzero(np.diff(counts.owner, prepend=-1))
-    papers = sparse.csr_array((counts.count.astype(np.float32), cell, np.append(starts, len(cell))))
-    papers = papers[np.argsort(np.add.reduceat(scrambled(counts.code) * counts.count, starts))]
+    order = np.argsort(np.add.reduceat(scrambled(counts.code) * counts.count, starts))
+    bundle = np.empty(len(starts), np.intp)
+    bundle[order] = bundles(seed, len(starts))
+    places = np.repeat(bundle, np.diff(starts, append=len(cell))), cell
+    papers = sparse.csr_array((counts.count.astype(np.float32), places))
     sums = np.zeros((papers.shape[1], resamples), np.float32)
-    for block, draws in paper_draws(seed, len(starts), resamples):
+    for block, draws in paper_draws(seed, papers.shape[0], resamples):
         sums += papers[block].T @ draws
     return sums.T.astype(float, order="C")
 

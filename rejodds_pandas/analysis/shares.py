@@ -6,7 +6,11 @@ import numpy as np
 
 from rejodds_pandas.analysis.tallies import Progress, Units, scrambled
 from rejodds_pandas.stats.arrays import Floats, Ints, Mask, blocks, quiet
+from rejodds_pandas.stats.products import serial_product
 from rejodds_pandas.stats.resampling import (
+    MOST_BUNDLES,
+    Draws,
+    bundles,
     paper_draws,
     percentile_interval,
     widened_tail,
@@ -53,6 +57,13 @@ def members_by_content(units: Units, counts: Ints) -> list[Ints]:
     return units.members(np.argsort(counts @ scrambled(np.arange(counts.shape[1]))))
 
 
+def _bundled(values: Floats, seed: int) -> Draws:
+    """Papers by kinds of row become kinds by bundles."""
+    bundle = bundles(seed, len(values))
+    sums = [np.bincount(bundle, kind) for kind in values.T]
+    return np.array(sums, np.float32).reshape(len(sums), bundle.max() + 1)
+
+
 def _resampled_limits(
     values: Floats,
     rules: Floats,
@@ -66,20 +77,20 @@ def _resampled_limits(
     limits = np.full((len(members), rules.shape[1], 2), np.nan)
     several = [group for group, own in enumerate(members) if len(own) > 1]
     flat_rules = rules.reshape(len(rules), 4 * rules.shape[1]).T
-    values32 = values.astype(np.float32)
-    done, total = 0, sum(len(members[group]) for group in several)
+    done, total = 0, sum(min(len(members[group]), MOST_BUNDLES) for group in several)
     for batch in blocks(len(several), _GROUPS_AT_ONCE):
         groups = several[batch]
+        bundled = [_bundled(values[members[group]], seed) for group in groups]
         sums = np.zeros((len(groups), len(rules), resamples))
-        for block, draws in paper_draws(seed, max(len(members[g]) for g in groups), resamples):
-            for place, group in enumerate(groups):
-                if len(papers := members[group][block]):
-                    sums[place] += values32[papers].T @ draws[: len(papers)]
-                    done += len(papers)
+        for block, draws in paper_draws(seed, max(own.shape[1] for own in bundled), resamples):
+            for place, own in enumerate(bundled):
+                if count := own[:, block].shape[1]:
+                    sums[place] += serial_product(own[:, block], draws[:count])
+                    done += count
             if progress:
                 progress(done, total)
-        for own, group in zip(sums, groups, strict=True):
-            parts = (flat_rules @ own).reshape(*rules.shape[1:], resamples)
+        for own_sums, group in zip(sums, groups, strict=True):
+            parts = serial_product(flat_rules, own_sums).reshape(*rules.shape[1:], resamples)
             tail = widened_tail(level, len(members[group]))
             low, high = percentile_interval(parts[:, :, 0] / parts[:, :, 1], tail)
             limits[group, :, 0], limits[group, :, 1] = low[:, 0], high[:, 1]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rejodds_pandas.stats.arrays import Floats, quiet
+from rejodds_pandas.stats.products import serial_product
 
 _GAP = 1e-9
 _MOST_STEPS = 200
@@ -21,23 +22,26 @@ def fit_weights(likelihood: Floats, counts: Floats) -> Floats:
     mean log likelihood by 1e-9, which concavity shows from the largest gradient.
     """
     components = likelihood.shape[1]
-    products = (likelihood[:, :, None] * likelihood[:, None, :]).reshape(len(likelihood), -1)
+    first, second = np.triu_indices(components)
+    products = np.ascontiguousarray(likelihood[:, first] * likelihood[:, second])
+    pair = np.zeros((components, components), np.intp)
+    pair[first, second] = pair[second, first] = np.arange(len(first))
     result = np.full((len(counts), components), np.nan)
     rows = np.flatnonzero(counts.any(axis=1))
     share = counts[rows] / counts[rows].sum(axis=1, keepdims=True)
     weights, slack = np.full((2, len(rows), components), 1 / components)
     diagonal = np.arange(components)
     for _ in range(_MOST_STEPS):
-        fitted = weights @ likelihood.T
+        fitted = serial_product(weights, likelihood.T)
         ratio = share / fitted
-        gradient, total = ratio @ likelihood, weights.sum(axis=1, keepdims=True)
+        gradient, total = serial_product(ratio, likelihood), weights.sum(axis=1, keepdims=True)
         gap = (gradient * total).max(axis=1, keepdims=True) - 1
         settled = gap[:, 0] < _GAP
         result[rows[settled]] = (weights / total)[settled]
         if settled.all():
             break
         ratio /= fitted
-        hessian = (ratio @ products).reshape(-1, components, components)
+        hessian = serial_product(ratio, products)[:, pair]
         if settled.any():
             going = (rows, share, weights, slack, gradient, hessian, gap)
             rows, share, weights, slack, gradient, hessian, gap = (a[~settled] for a in going)

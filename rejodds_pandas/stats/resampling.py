@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from rejodds_pandas.stats.arrays import Floats, blocks, quiet
+from rejodds_pandas.stats.arrays import Floats, Ints, blocks, quiet
 
 Draws = NDArray[np.float32]
 _PAPERS_PER_BLOCK = 512
 _LEVELS = 2**16
+MOST_BUNDLES = 8192
 
 
 @cache
@@ -19,6 +20,17 @@ def _poisson_quantiles() -> Draws:
     """Looking a random integer up here is several times as fast as ``Generator.poisson``."""
     cumulative = special.pdtr(np.arange(12), 1.0)
     return np.searchsorted(cumulative, (np.arange(_LEVELS) + 0.5) / _LEVELS).astype(np.float32)
+
+
+def bundles(seed: int, papers: int) -> Ints:
+    """The bundle that each paper is resampled in: its own, unless papers are very many.
+
+    Random bundles are as independent as papers are, so the bootstrap is as valid. With this many,
+    an interval's width varies by under 1%, a quarter of what 1,000 resamples leave to chance.
+    """
+    if papers <= MOST_BUNDLES:
+        return np.arange(papers)
+    return np.random.default_rng([seed, papers]).permutation(papers) % MOST_BUNDLES
 
 
 def paper_draws(seed: int, papers: int, resamples: int) -> Iterator[tuple[slice, Draws]]:
