@@ -47,7 +47,7 @@ class Case:
 
     def measure(self) -> str:
         seconds = best_time(self.ours)
-        peer_seconds = best_time(self.peer) * self.rows / (self.peer_rows or self.rows)
+        peer_seconds = best_time(self.peer) * (self.rows / self.peer_rows if self.peer_rows else 1)
         ratio = peer_seconds / seconds
         memory = f"{peak_bytes(self.ours) / 1e6:,.1f} MB" if self.in_process else ""
         target = "" if self.target is None else f"{self.target:.3g}"

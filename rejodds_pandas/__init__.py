@@ -3,7 +3,7 @@
 Importing this package registers the ``.rejodds`` accessor on DataFrame and Series.
 """
 
-from rejodds_pandas import priors
+from rejodds_pandas import datasets, figures, p0p1, priors
 from rejodds_pandas.accessor import RejOdds
 from rejodds_pandas.analysis.reporting import DataWarning
 from rejodds_pandas.analysis.stopping import optional_stopping, running_bayes_factor
@@ -14,6 +14,8 @@ __version__ = "0.1.0"
 __all__ = [
     "DataWarning",
     "RejOdds",
+    "datasets",
+    "figures",
     "optional_stopping",
     "priors",
     "read",

@@ -9,6 +9,7 @@ from rejodds_pandas.doors.designs import DesignMethods
 from rejodds_pandas.doors.evidence import EvidenceMethods
 from rejodds_pandas.doors.literature import LiteratureMethods
 from rejodds_pandas.doors.p0p1 import P0P1Methods
+from rejodds_pandas.doors.report import ReportMethods
 from rejodds_pandas.reading.roles import Roles
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 @pd.api.extensions.register_series_accessor("rejodds")
 @pd.api.extensions.register_dataframe_accessor("rejodds")
-class RejOdds(EvidenceMethods, DesignMethods, P0P1Methods, LiteratureMethods):
+class RejOdds(EvidenceMethods, DesignMethods, P0P1Methods, LiteratureMethods, ReportMethods):
     """Evidence and design audits of a table of results. A Series is a column of p-values.
 
     Call it to say which column plays which role; its repr shows the roles in use.
@@ -43,7 +44,7 @@ class RejOdds(EvidenceMethods, DesignMethods, P0P1Methods, LiteratureMethods):
 
     def __repr__(self) -> str:
         table = self._read().table
-        lines = [f"  {role:<12}{source}" for role, source in table.describe().items()]
+        lines = [f"  {role:<11} {source}" for role, source in table.describe().items()]
         lines = lines or ["  no roles found: name them, as in .rejodds(p='my column')"]
         return "\n".join([f"rejodds on {len(table):,} rows", *lines])
 

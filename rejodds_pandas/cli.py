@@ -1,6 +1,7 @@
 """The ``rejodds`` command. It imports the library only when there is work to do."""
 
 import re
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -39,9 +40,8 @@ ROLE_HELP = {
     "sides": "2, 1, greater or less.",
     "paper": "The paper that each row belongs to.",
 }
-_ARGUMENT = re.compile(
-    rf"\b({'|'.join([*ROLE_HELP, 'legend', 'sheet', 'encoding', 'sep', 'effect', 'measure', 'by'])})=(True|False|None)?"
-)
+_OPTIONS = (*ROLE_HELP, "legend", "sheet", "encoding", "sep", "effect", "measure", "by")
+_ARGUMENT = re.compile(rf"(?<![\w'/.-])({'|'.join(_OPTIONS)})=(True|False|None)?")
 
 
 def _as_option(match: re.Match[str]) -> str:
@@ -104,12 +104,17 @@ def main() -> None:
 
 
 @main.command()
-@click.argument("file")
+@click.argument("file", required=False)
 @click.option(
     "-o",
     "--output",
     metavar="OUT",
     help="Where to write the table: .csv, .tsv, .jsonl, .parquet, .xlsx, or - for a pipe.",
+)
+@click.option("--report", metavar="PAGE", help="Also write a report, as one HTML file.")
+@click.option("--by", multiple=True, metavar="COLUMN", help="Summarise by this column; repeatable.")
+@click.option(
+    "--dataset", metavar="NAME", help="Audit one of `rejodds datasets` instead of a file."
 )
 @click.option(
     "--extract", metavar="COLUMN", help="Audit each result found in this column of running text."
@@ -142,31 +147,47 @@ def main() -> None:
 @click.option("--encoding", help="The text encoding, if not UTF-8, UTF-16 or Windows-1252.")
 @click.option("--sep", help="The separator, if not a comma, semicolon, tab, bar or aligned spaces.")
 @_role_options
-def audit(
-    file: str, output: str | None, effect: str | None, legend: tuple[str, ...], **options: Any
-) -> None:
+def audit(file: str | None, output: str | None, dataset: str | None, **options: Any) -> None:
     """Audit the table in FILE, and print a summary to standard error.
 
     Columns with usual names are found unasked. A role's option takes a column's name, a value for
-    every row, or none to ignore a column. Without -o, the table goes to standard output, unless
-    that is a terminal.
+    every row, or none to ignore a column. Without -o or --report, the table goes to standard
+    output, unless that is a terminal.
     """
-    from rejodds_pandas.report import file_audit
-
     with _plain_refusals():
+        if (file is None) == (dataset is None):
+            raise ValueError("Name either a FILE or a --dataset.")
+        from rejodds_pandas.report import file_audit
+        from rejodds_pandas.report.progress import progress_bar
+
+        # Ending by an exception removes a draft of the output.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         named = {role: options.pop(role) for role in ROLE_HELP}
         roles = {role: _value(text) for role, text in named.items() if text is not None}
-        roles["legend"] = _legend(legend)
+        roles["legend"] = _legend(options.pop("legend"))
         reading = {name: options.pop(name) for name in ("sheet", "encoding", "sep")}
-        output = output or (None if sys.stdout.isatty() else "-")
-        digest = file_audit.run(
-            file_audit.Job(file, output, roles, reading, effect=_value(effect), **options)
-        )
+        options["effect"] = _value(options["effect"])
+        output = output or (None if sys.stdout.isatty() or options["report"] else "-")
+        job = file_audit.Job(dataset or str(file), output, roles, reading, bool(dataset), **options)
+        with progress_bar() as progress:
+            digest = file_audit.run(job, progress)
     click.echo(_in_command_line_terms(digest.text()), err=True)
-    if output != "-":
-        click.echo(
-            f"\nWrote {output}." if output else "\nAdd -o FILE to save the audited table.", err=True
-        )
+    if written := [path for path in (output, job.report) if path and path != "-"]:
+        click.echo(f"\nWrote {' and '.join(written)}.", err=True)
+    elif not output:
+        click.echo("\nAdd -o FILE to save the audited table.", err=True)
+
+
+@main.command()
+def datasets() -> None:
+    """List the data sets that --dataset can audit, with their credit and licence."""
+    from rejodds_pandas.datasets import catalogue
+
+    for name, entry in catalogue().iterrows():
+        where = "bundled" if entry["bundled"] else "downloaded on first use"
+        click.echo(f"{name} ({entry['rows']:,} rows, {where})")
+        words = f"{entry['about']} Credit: {entry['credit']} Licence: {entry['licence']}"
+        click.echo(click.wrap_text(words, 100, "    ", "    "))
 
 
 @main.command()

@@ -141,7 +141,7 @@ def test_floats_are_exact_but_zero_is_a_limit():
 
 def test_one_column_may_mix_numbers_text_and_other_objects():
     rows = found(
-        p=[0.03, ".03", Decimal("0.030"), None, True, pd.Timestamp("2020-01-05"), [1], 10**400]
+        p=[0.03, ".03", Decimal("0.030"), None, True, pd.Timestamp("2020-01-05"), {}, 10**400]
     )
     assert 10 ** rows["log10_p_high"][:3].to_numpy() == pytest.approx([0.03, 0.035, 0.0305])
     assert rows["problem"].notna().tolist() == [False] * 4 + [True] * 4

@@ -55,10 +55,11 @@ class Arguments:
         if value is None or isinstance(value, Real):
             return np.broadcast_to(checked_number(value, name, rule), len(self._table))
         numbers = read_numbers(self._table.cells(self._table.locate(value, name)), rule.kind)
-        broken = ~np.isnan(numbers.value) & ~rule.holds(numbers.value)
-        numbers = numbers.refusing((broken, f"must be {rule.wording}")).named(name)
-        self.problems += numbers.problems
-        self.empty = self.empty | np.isnan(numbers.value)
+        if not (holds := rule.holds(numbers.value)).all():
+            broken = ~np.isnan(numbers.value) & ~holds
+            numbers = numbers.refusing((broken, f"must be {rule.wording}")).named(name)
+            self.problems += numbers.problems
+            self.empty = self.empty | ~holds
         return np.broadcast_to(numbers.value, len(self._table))
 
     def prior(self, prior: Prior, name: str = "prior") -> Prior:

@@ -1,7 +1,7 @@
 """The two row-by-row reports: what each row says, and what it is worth."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,8 @@ class Audit:
     columns: dict[str, Any]
     problems: Remarks
     notes: Remarks = field(default_factory=Remarks)
+    converted_from: str | None = None
+    """The measure that the effect was taken to be in, if not each test's own."""
 
 
 def _flags(values: Mask, known: Mask) -> pd.arrays.BooleanArray:
@@ -121,7 +123,7 @@ def _design_columns(
     alpha: Floats,
     odds: Floats,
     arguments: Arguments,
-) -> tuple[dict[str, Any], Remarks, Remarks]:
+) -> Audit:
     planned = planning.study(findings, effect, measure, arguments)
     power = planning.power_of(planned, alpha)
     log_k = np.full(len(findings), np.log(_ROYALL_K))
@@ -136,12 +138,13 @@ def _design_columns(
         "misleading_if_h1": chances.values[1],
     }
     notes = power.unanswerable
-    if planned.on in ("d", "r"):
-        own = getattr(planned.matcher.measures, planned.on)
+    converted_from = planned.on if planned.on in ("d", "r") else None
+    if converted_from:
+        own = getattr(planned.matcher.measures, converted_from)
         notes += Remarks.of(
             (~own & ~np.isnan(ratio), f"the effect was converted from {planned.on}")
         )
-    return columns, power.problems + chances.problems, notes
+    return Audit(columns, power.problems + chances.problems, notes, converted_from)
 
 
 def audit(
@@ -155,15 +158,12 @@ def audit(
     arguments, count = Arguments(findings.table), len(findings)
     levels = arguments.per_row(alpha, "alpha", PROBABILITY)
     odds = arguments.per_row(prior_odds, "prior_odds", POSITIVE)
-    design_columns: dict[str, Any] = {}
-    problems, notes = Remarks(), Remarks()
+    design = Audit({}, Remarks())
     if effect is not None:
-        design_columns, problems, notes = _design_columns(
-            findings, effect, measure, levels, odds, arguments
-        )
+        design = _design_columns(findings, effect, measure, levels, odds, arguments)
         if not findings.has_evidence_columns:
-            labels = {"problem": problems.labels(count), "note": notes.labels(count)}
-            return Audit(design_columns | labels, problems, notes)
+            labels = {"problem": design.problems.labels(count), "note": design.notes.labels(count)}
+            return replace(design, columns=design.columns | labels)
 
     findings.require_evidence()
     if prior is None and not evidence.can_use_prior(findings, prior):
@@ -174,11 +174,11 @@ def audit(
     log_bound = bounds.log_sellke(findings.log_p)
     low, high = findings.log_p_limits
     bound, log_ceiling = bounds.sellke(findings.p, findings.log_p), bounds.log_sellke(low)
-    problems = _all_problems(findings) + arguments.problems + factor.problems + problems
+    problems = _all_problems(findings) + arguments.problems + factor.problems + design.problems
     notes = (
         _notes(findings, check, np.fmax(-findings.log_p, factor.values))
         + factor.unanswerable
-        + notes
+        + design.notes
     )
     notes += findings.designs.notes.only(~np.isnan(factor.values))
     columns = {
@@ -194,11 +194,11 @@ def audit(
         "log10_bf10": factor.values / LN10,
         "min_false_positive_risk": special.expit(-log_bound - np.log(odds)),
         "evidence": _evidence(factor.values, coalesce(log_bound, log_ceiling)),
-        **design_columns,
+        **design.columns,
         "problem": problems.labels(count),
         "note": notes.labels(count),
     }
-    return Audit(columns, problems, notes)
+    return Audit(columns, problems, notes, design.converted_from)
 
 
 def as_frame(columns: Mapping[str, Any], index: pd.Index) -> pd.DataFrame:

@@ -1,6 +1,8 @@
 """Results in running text, one row each."""
 
+import re
 from bisect import bisect_left, bisect_right
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,7 @@ from rejodds_pandas.reading.table import Column, Table
 from rejodds_pandas.reading.typography import CELL_BREAK, Edit, tidy_with_edits
 
 LONGEST_TEXT = 5_000_000
+_SENTENCE_END = re.compile(r"\. (?=[A-Z][a-z])")
 
 
 def _original_span(start: int, end: int, history: list[list[Edit]]) -> tuple[int, int]:
@@ -27,12 +30,23 @@ def _original_span(start: int, end: int, history: list[list[Edit]]) -> tuple[int
     return start, end
 
 
+@lru_cache(maxsize=256)
+def _in_sentence(shape: str) -> list[tuple[int, int]]:
+    return [
+        (found.start, found.end) for found in find_results(shape) if not found.is_bare_statistic
+    ]
+
+
 def _spans(text: str) -> list[tuple[int, int]]:
     if len(text) > LONGEST_TEXT:
         raise ValueError(f"A text has {len(text):,} characters; the limit is {LONGEST_TEXT:,}.")
     tidied, history = tidy_with_edits(text.replace(CELL_BREAK, " "))
-    results = (result for result in find_results(shape_of(tidied)) if not result.is_bare_statistic)
-    return [_original_span(result.start, result.end, history) for result in results]
+    shape, spans, start = shape_of(tidied), [], 0
+    for end in [*(gap.end() for gap in _SENTENCE_END.finditer(shape)), len(shape)]:
+        if shape.find("7", start, end) >= 0:
+            spans += [(start + low, start + high) for low, high in _in_sentence(shape[start:end])]
+        start = end
+    return [_original_span(start, end, history) for start, end in spans]
 
 
 def extract(table: Table, column: object) -> pd.DataFrame:

@@ -117,6 +117,8 @@ class Matcher:
         correlation: bool = False,
     ) -> Iterator[Group]:
         """One group for each likelihood among the rows; ``shape`` adapts the prior to its df1."""
+        if not rows.any():
+            return
         findings = self.findings
         own = self.designs is findings.designs
         df1, df2 = (findings.df1, findings.df2) if own else (self.designs.df1, self.designs.df2)

@@ -58,7 +58,7 @@ def summarise(table: Table, remarks: Remarks) -> str:
     total = np.count_nonzero(np.broadcast_to(remarks.rows, len(table)))
     return (
         f"{total:,} of {len(table):,} rows have missing outputs: {'; '.join(shown)}. "
-        "The 'problem' and 'note' columns of audit() explain each row."
+        "For each row, see the result's 'problem' column, or audit()'s 'problem' and 'note'."
     )
 
 

@@ -51,4 +51,9 @@ class PlotDoor:
 
     def _hue(self, hue: Any) -> pd.Series | None:
         table = self._door._read().table
-        return None if hue is None else table.cells(table.locate(hue, "hue"))
+        if hue is None:
+            return None
+        cells = table.cells(table.locate(hue, "hue"))
+        if len(cells) != len(table):
+            raise ValueError(f"hue={hue!r} is not a column. {table.column_list()}")
+        return cells

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rejodds_pandas.reading.findings import NO_SOURCE, Findings
+from rejodds_pandas.reading.findings import NO_SOURCE, Findings, Source
 from rejodds_pandas.stats.arrays import Floats, Mask
 
 _SLACK = 1e-9
@@ -29,12 +29,15 @@ def check_consistency(findings: Findings, alpha: Floats) -> Consistency:
         return Consistency(*np.zeros((3, len(findings)), bool))
     p, root = p.as_typed(), findings.computed_root(as_typed=True)
     checked = checked & ~np.isnan(root.low) & ~np.isnan(root.high)
-    low, high = findings.log_p_range(root, checked)
     log_alpha = np.log(alpha)
     printed_low = np.where(p.says_ns, log_alpha, p.log_low)
     printed_high = np.where(p.says_ns, 0.0, p.log_high)
+    # Where the statistic's own p is inside the printed range, its rounding need not be looked at.
+    plain = (findings.source != Source.P) & (findings.log_p >= printed_low)
+    plain &= findings.log_p <= printed_high
+    low, high = findings.log_p_range(root, checked & ~plain)
     slack = _SLACK * np.maximum(1, -high)
-    consistent = (low <= printed_high + slack) & (high >= printed_low - slack)
+    consistent = plain | (low <= printed_high + slack) & (high >= printed_low - slack)
 
     said = np.where(np.isnan(p.log), printed_high, p.log)
     said_significant = said <= log_alpha

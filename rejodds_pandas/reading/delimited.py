@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 from typing import BinaryIO
@@ -17,7 +17,7 @@ from rejodds_pandas.reading.roles import role_named_by
 
 LONGEST_FIELD = 5_000_000
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
-_SAMPLE_BYTES = 1 << 20
+_SAMPLE_BYTES = 100_000
 _LINES_SURVEYED = 1000
 _SEPARATORS = "\t;,|"
 
@@ -33,9 +33,7 @@ def _decoded(stream: BinaryIO, encoding: str | None, source: str) -> io.TextIOWr
         while sample.isascii() and b"\0" not in sample and (more := stream.read(_SAMPLE_BYTES)):
             sample = more
         stream.seek(0)
-        encoding = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)[
-            "encoding"
-        ]
+        encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
         if encoding is None:
             raise ValueError(
                 f"{source} is a binary file, not a table of text. Check its extension."
@@ -162,7 +160,7 @@ def read_delimited(
     encoding: str | None,
     separator: str | None,
     rows_at_once: int | None,
-) -> Iterator[pd.DataFrame]:
+) -> Generator[pd.DataFrame, None, None]:
     """Frames of text. Blank rows are skipped; a row that does not fit the header is an error."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_FIELD))
     text = _decoded(stream, encoding, source)
@@ -171,7 +169,7 @@ def read_delimited(
         separator, lines[0] = separator or stated[1], "\n"
     if not any(line.strip(f' \r\n"{_SEPARATORS}') for line in lines):
         raise ValueError(f"{source} is empty.")
-    if any("\0" in line for line in lines):
+    if sum(line.count("\0") for line in lines) > len(lines):
         raise ValueError(f"{source} is a binary file, or needs encoding= to be read as text.")
     records = _choose_splitter(lines, separator)(chain(lines, text))
     seen = written = 0
@@ -188,10 +186,10 @@ def read_delimited(
             kept = [
                 row if len(row) == len(names) else _fitted(row, len(names), seen + place, source)
                 for place, row in enumerate(rows, 1)
-                if row and (row[0].strip() or not layout.is_blank(row))
+                if row and (row[0].strip(" \t`") or not layout.is_blank(row[1:]))
             ]
             if kept or not rows:
-                yield layout.as_frame(kept, names, written)
+                yield layout.as_frame(kept, names, written, source)
             if not rows:
                 break
             seen, written = seen + len(rows), written + len(kept)

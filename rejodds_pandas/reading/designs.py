@@ -82,7 +82,9 @@ def _stated_degrees(sizes: Sizes, test: Ints, named: Mask) -> tuple[Floats, Floa
     df1 = only(test == Test.F, sizes.df1, np.ones(1))
     df1 = only(chi2, coalesce(sizes.df1, sizes.df, sizes.df2), df1)
     df2 = only(test == Test.F, coalesce(sizes.df2, sizes.df), coalesce(sizes.df, sizes.df2))
-    df2 = coalesce(df2, only(named & ((test == Test.T) | (test == Test.R)), sizes.df1))
+    # A lone df1 of 1 is the numerator's, as in a table that also has F tests.
+    in_df1 = named & ((test == Test.T) | (test == Test.R)) & (sizes.df1 > 1)
+    df2 = coalesce(df2, only(in_df1, sizes.df1))
     return df1, only(chi2 | (test == Test.Z), NOTHING, df2)
 
 
@@ -147,7 +149,12 @@ def resolve_designs(sizes: Sizes, test: Ints, named: Mask) -> Designs:
     )
     like_an_f = ((test == Test.T) | is_r) & (np.abs(sizes.df1 - 1) > 0) & ~np.isnan(sizes.df2)
     df_problems = sizes.df_problems + Remarks.of(
-        (like_an_f, "t or r has two df, and the first is not 1")
+        (like_an_f, "t or r has two df, and the first is not 1"),
+        # Welch's df is never this low, so the point in it marks thousands, or it is a misprint.
+        (
+            two & (np.floor(df2) < df2) & (df2 < np.minimum(sizes.n1, sizes.n2) - 1),
+            "df is too small for n1 and n2",
+        ),
     )
     df_problems += size_problems.only(has_df & np.isnan(stated_df2))
     notes = Remarks.of(

@@ -78,11 +78,22 @@ class Estimates:
 
 
 def _ratio_words(table: Table) -> Ints:
+    """The ``ratio`` role, or else a printed result's own label, or else its column's name."""
     words = table.words("ratio")
-    source = table.source("estimate")
-    if "ratio" not in table.bound and isinstance(source, Column) and names_a_ratio(source.label):
-        words = np.where((words == UNSTATED) & table.own_numbers("estimate").filled, True, words)
-    return np.where(words == UNSTATED, table.results.words.get("ratio", UNSTATED), words)
+    words = np.where(words == UNSTATED, table.results.words.get("ratio", UNSTATED), words)
+    if "ratio" in table.bound:
+        return words
+    for role in ("estimate", "ci", "ci_low", "result"):
+        source = table.source(role)
+        is_ratio = isinstance(source, Column) and names_a_ratio(source.label)
+        if is_ratio is None and isinstance(source, Column) and not table.has("ratio"):
+            raise ValueError(
+                f"{source.label!r} may mix ratios with differences. Say which rows are ratios, "
+                "with a column of true and false given as ratio=."
+            )
+        if is_ratio:
+            return np.where(words == UNSTATED, True, words)
+    return words
 
 
 def _looks_like_a_ratio(estimate: Numbers, low: Numbers, high: Numbers) -> Mask:
@@ -104,6 +115,8 @@ def read_estimates(table: Table) -> Estimates:
     words = _ratio_words(table)
     ratio = words == 1
     share = np.where(level.value > 1, level.value / 100, level.value)
+    # A printed 1.12 (1.08-1.16) has no label, and is too narrow to show its scale.
+    unlabelled = table.results.numbers.get("ci_low", ABSENT).value > 0
     has_limits = low.filled | high.filled
     in_use = se.filled | has_limits
     problems = (estimate.problems + table.unknown_words("ratio")).only(in_use)
@@ -119,8 +132,8 @@ def read_estimates(table: Table) -> Estimates:
             "the estimate is outside its interval",
         ),
         (
-            (words == UNSTATED) & _looks_like_a_ratio(estimate, low, high),
-            "the interval looks like a ratio's (pass ratio=True, or ratio=False)",
+            (words == UNSTATED) & (unlabelled | _looks_like_a_ratio(estimate, low, high)),
+            "the interval may be a ratio's (pass ratio=True, or ratio=False)",
         ),
     ).first_only()
     gaps = table.intervals.gaps + Remarks.of(

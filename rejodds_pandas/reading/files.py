@@ -5,9 +5,11 @@ import gzip
 import io
 import os
 import re
+import shutil
+import tempfile
 import zlib
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Generator
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import IO, Any, BinaryIO, cast
 
@@ -24,10 +26,13 @@ from rejodds_pandas.reading.roles import NUMBER_KINDS, role_named_by
 from rejodds_pandas.reading.workbooks import read_sheet
 
 Source = str | os.PathLike[str] | IO[Any]
+Chunks = Generator[pd.DataFrame, None, None]
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 _WHOLE = re.compile(r"\s*(0|-?[1-9][0-9]{0,14})(?:\.0)?\s*")
-_DECIMAL_COMMA = r"\s*[-+\u2212]?[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?\s*"
+_CONTINENTAL = re.compile(
+    r"\s*[-+\u2212]?(?:[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?|[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]+)?)\s*"
+)
 
 
 def name_of(source: Source) -> str:
@@ -45,10 +50,20 @@ def holds_text(source: Source) -> bool:
     return format_of(name_of(source)) not in typed_files.SUFFIXES
 
 
+def _spooled(stream: IO[Any]) -> BinaryIO:
+    """A copy that can be read twice, as a pipe cannot."""
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it
+    if isinstance(stream, io.TextIOBase):
+        copy.write(stream.read().encode("utf-8-sig"))
+    else:
+        shutil.copyfileobj(stream, copy)
+    copy.seek(0)
+    return copy
+
+
 def _opened(source: Source) -> BinaryIO:
     if not isinstance(source, str | os.PathLike):
-        data = source.read()
-        return io.BytesIO(data.encode("utf-8-sig") if isinstance(data, str) else data)
+        return _spooled(source)
     path = Path(source).expanduser()
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Name a file in it.")
@@ -59,7 +74,10 @@ def _opened(source: Source) -> BinaryIO:
             f"Did you mean {path.with_name(close[0])}?" if close else "Check its name and folder."
         )
         raise FileNotFoundError(f"There is no file {path}. {hint}")
-    return path.open("rb") if path.is_file() else io.BytesIO(path.read_bytes())
+    if path.is_file():
+        return path.open("rb")
+    with path.open("rb") as pipe:
+        return _spooled(pipe)
 
 
 def read_chunks(
@@ -69,21 +87,29 @@ def read_chunks(
     sep: str | None = None,
     rows_at_once: int | None = None,
     wanted: Collection[str] = (),
-) -> Iterator[pd.DataFrame]:
-    """The cells as they stand in the file. ``wanted`` columns help to choose a workbook's sheet."""
+    on_read: Callable[[float], None] | None = None,
+) -> Chunks:
+    """The cells as they stand in the file.
+
+    ``wanted`` columns help to choose a workbook's sheet. ``on_read`` gets the share read so far.
+    """
     name = name_of(source)
     suffix = format_of(name)
     with ExitStack() as stack:
-        stream = stack.enter_context(_opened(source))
+        stream = raw = stack.enter_context(_opened(source))
         if name.lower().endswith(".gz"):
-            stream = cast(BinaryIO, stack.enter_context(gzip.open(stream)))
+            stream = cast(BinaryIO, stack.enter_context(gzip.open(raw)))
+        if suffix in typed_files.SUFFIXES:
+            chunks = typed_files.read_typed(stream, suffix, name, sheet, rows_at_once)
+        elif suffix in WORKBOOKS:
+            chunks = (read_sheet(stream, name, sheet, wanted) for _ in range(1))
+        else:
+            chunks = read_delimited(stream, name, encoding, sep, rows_at_once)
         try:
-            if suffix in typed_files.SUFFIXES:
-                yield from typed_files.read_typed(stream, suffix, name, sheet, rows_at_once)
-            elif suffix in WORKBOOKS:
-                yield read_sheet(stream, name, sheet, wanted)
-            else:
-                yield from read_delimited(stream, name, encoding, sep, rows_at_once)
+            for chunk in stack.enter_context(closing(chunks)):
+                yield chunk
+                if on_read:
+                    on_read(raw.tell() / max(os.fstat(raw.fileno()).st_size, 1))
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise ValueError(f"{name} is not a whole gzip file: {error}.") from None
 
@@ -93,23 +119,21 @@ def uses_decimal_commas(cells: pd.DataFrame) -> bool:
     top = "\n".join(
         cell for cell in cells.iloc[:ROWS_SURVEYED].to_numpy().ravel() if isinstance(cell, str)
     )
-    comma, point = (
-        re.search(rf"(?m)^[ <>=\u2212-]*0?{mark}[0-9]+ *$", top) for mark in (",", r"\.")
-    )
+    comma = re.search(r"(?m)^[ <>=\u2212-]*0?,[0-9]+ *$", top)
+    # Typed text such as <.001 keeps its point in any locale, and 1.234 may be a thousand.
+    point = re.search(r"(?m)^[ \u2212-]*(?:0?\.[0-9]+|[0-9]+\.[0-9]{1,2}) *$", top)
     return bool(comma and not point)
 
 
 def with_decimal_points(cells: pd.DataFrame) -> pd.DataFrame:
-    """In a file of decimal commas, 2,345 is no thousand; a count still is."""
+    """In a file of decimal commas, 2,345 is no thousand, and 2.345 is one."""
     changed = cells.copy()
-    for place, (label, column) in enumerate(cells.items()):
-        if NUMBER_KINDS.get(role_named_by(label) or "") is not Kind.COUNT:
-            places, texts = distinct(column)
-            numbers = np.array(
-                [re.fullmatch(_DECIMAL_COMMA, str(text)) is not None for text in texts]
-            )
-            if numbers.any():
-                changed.isetitem(place, column.mask(numbers[places], column.str.replace(",", ".")))
+    for place, (_, column) in enumerate(cells.items()):
+        places, texts = distinct(column)
+        numbers = np.array([_CONTINENTAL.fullmatch(str(text)) is not None for text in texts])
+        if numbers.any():
+            swapped = column.str.replace(".", "").str.replace(",", ".")
+            changed.isetitem(place, column.mask(numbers[places], swapped))
     return changed
 
 

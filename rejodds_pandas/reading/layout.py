@@ -11,6 +11,8 @@ from rejodds_pandas.reading.roles import role_named_by
 Row = list[str]
 ROWS_SURVEYED = 200
 _DEEPEST_HEADER = 40
+_MOST_ROWS_WITH_TOTALS = 10_000
+_TOTAL = re.compile(r"\s*(?:(?:grand )?totals?|sum):?\s*", re.IGNORECASE)
 _NUMBER = re.compile(
     r"\s*[<>=\u2264\u2265]?\s*[-+\u2212]?\d*[.,\u00b7]?\d+(?:[eE][-+]?\d+)?[%*]*\s*"
 )
@@ -75,8 +77,23 @@ def column_names(header: Row, source: str) -> list[str]:
     return [cell.strip() or f"column {place + 1}" for place, cell in enumerate(header)]
 
 
-def as_frame(rows: Sequence[Row], names: list[str], first_row: int = 0) -> pd.DataFrame:
+def _ends_in_totals(rows: Sequence[Row]) -> bool:
+    """A result may be called "Total" too, but then only its counts are sums."""
+    if not 2 < len(rows) <= _MOST_ROWS_WITH_TOTALS or not any(map(_TOTAL.fullmatch, rows[-1])):
+        return False
+    for column in zip(*rows, strict=True):
+        *above, last = pd.to_numeric([cell.replace(",", ".") for cell in column], errors="coerce")
+        if last % 1 > 0 and np.isclose(np.nansum(above), last, rtol=1e-9, atol=0):
+            return True
+    return False
+
+
+def as_frame(rows: Sequence[Row], names: list[str], first_row: int, source: str) -> pd.DataFrame:
     """Rows of one length as a frame of text, with empty cells missing."""
+    if not first_row and _ends_in_totals(rows):
+        raise ValueError(
+            f"The last row of {source} adds up the others, and is no result. Delete it."
+        )
     cells = np.array(rows, object).reshape(len(rows), len(names))
     cells[cells == ""] = np.nan
     index = pd.RangeIndex(first_row, first_row + len(rows))

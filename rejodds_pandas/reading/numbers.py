@@ -149,7 +149,7 @@ def _read_texts(cells: list[str], kind: Kind) -> Numbers:
     numerals, relations, percents, unreadable = [], [], [], []
     for shape in texts.shapes:
         match = _CELL.fullmatch(shape)
-        grouped = _SPACED_THOUSANDS.fullmatch(shape) if kind is Kind.COUNT else None
+        grouped = _SPACED_THOUSANDS.fullmatch(shape) if kind in (Kind.COUNT, Kind.DEGREES) else None
         if grouped:
             numerals.append(Numeral(grouped.start(1), len(grouped[1])))
         else:
@@ -174,7 +174,10 @@ def _read_texts(cells: list[str], kind: Kind) -> Numbers:
 
 
 def within_range(numbers: Numbers) -> Numbers:
-    return numbers.refusing((np.abs(numbers.value) > _LARGEST, "is infinite or beyond 1e100"))
+    value = numbers.value
+    if max(np.fmax.reduce(value, initial=0), -np.fmin.reduce(value, initial=0)) <= _LARGEST:
+        return numbers
+    return numbers.refusing((np.abs(value) > _LARGEST, "is infinite or beyond 1e100"))
 
 
 def read_numbers(column: pd.Series, kind: Kind = Kind.MEASURE) -> Numbers:

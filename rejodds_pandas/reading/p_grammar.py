@@ -24,7 +24,9 @@ MARK = "is a mark or a word, with no number (pass legend=)"
 NO_P = "cell holds another statistic, not a p-value"
 MALFORMED = "cannot be read as a p-value"
 SEVERAL = "cell holds more than one value"
-WITHOUT_NUMBER = (NOT_SIGNIFICANT, MARK)
+P_REP = "is Killeen's p-rep, which is not a p-value"
+HARMLESS = (NOT_SIGNIFICANT, MARK, P_REP, ADJUSTED, NO_P)
+"""Cells that give no p, but cast no doubt on the rest of their row."""
 
 _SIDED = r"(?:one|two)[- ]?(?:tail(?:ed|s)?|sided?)"
 _KINDS = (
@@ -100,7 +102,7 @@ def _number(match: re.Match[str]) -> PrintedP:
 def _refusal(match: re.Match[str]) -> str:
     text, end = match.string, match.end()
     if match["rep"]:
-        return "is Killeen's p-rep, which is not a p-value"
+        return P_REP
     if match["ns"]:
         return NOT_SIGNIFICANT
     corrected_before = _CORRECTED_BEFORE.search(text, max(0, match.start() - 12), match.start())

@@ -173,7 +173,7 @@ def from_printed(texts: Texts, by_shape: Sequence[PrintedP]) -> PValues:
 
     reasons = sorted(set(refusals) - {""})
     said = {reason: texts.spread([own == reason for own in refusals]) > 0 for reason in reasons}
-    gaps = [(said.pop(reason), reason) for reason in p_grammar.WITHOUT_NUMBER if reason in said]
+    gaps = [(said.pop(reason), reason) for reason in p_grammar.HARMLESS if reason in said]
     p = p.refusing((texts.too_long, TOO_LONG), *((rows, reason) for reason, rows in said.items()))
     return replace(
         p,

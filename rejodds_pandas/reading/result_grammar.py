@@ -28,7 +28,7 @@ _STATISTIC = re.compile(
     rf"(?: ?[(\[] ?(?:d\.?f\.? ?= ?)?(?P<df>(?=7){_DF})(?:[,;] ?n ?= ?(?P<n>{_COUNT}))? ?[)\]]"
     rf"| ?[(\[]n ?= ?(?P<only_n>{_COUNT})[)\]]"
     r"|_?\{?(?P<subscript>7{1,9}+(?:, ?7{1,9}+)?)\}?)?"
-    rf" ?(?P<relation>[<>]=?|=) ?(?:(?P<value>{NUMBER}){NUMBER_ENDS}|(?=[-+.7]))",
+    rf" ?(?P<relation>[<>]=?|=) ?(?:(?P<value>{NUMBER}){NUMBER_ENDS}|(?(df)|(?=[-+.7])))",
     re.IGNORECASE,
 )
 _CHI_LOST = re.compile(
@@ -254,6 +254,8 @@ def find_results(shape: str) -> list[PrintedResult]:
 def parse_result(shape: str) -> PrintedResult | None:
     """Read a cell that is said to hold one result; None if it has text but no result."""
     results = find_results(shape)
+    if refused := next((result for result in results if result.refusal), None):
+        return PrintedResult(refusal=refused.refusal)
     results = [result for result in results if not result.is_bare_statistic] or results
     if len(results) > 1:
         return PrintedResult(refusal="holds several results (use extract)")

@@ -107,5 +107,14 @@ def role_named_by(name: object) -> str | None:
     return match.lastgroup if match else None
 
 
-def names_a_ratio(name: object) -> bool:
-    return re.fullmatch(_RATIOS, _folded(name)) is not None
+def names_a_ratio(name: object) -> bool | None:
+    """Whether a column's name says that it holds ratios; None if it says "OR or beta"."""
+    words = re.sub(r"[\W_]+", " ", str(name))
+    mentions = re.search(
+        r"\ba?(OR|RR|HR)s?\b|(?i:(odds|risk|hazard|rate) ratio|relative risk)", words
+    )
+    if not (mentions or re.fullmatch(_RATIOS, _folded(name))) or re.search(
+        r"(?i)\b(log|ln)", words
+    ):
+        return False
+    return None if re.search(r"(?i)\b(beta|\u03b2|difference|s?md)\b", words) else True

@@ -1,7 +1,7 @@
 """Files whose columns have types of their own: Parquet, SPSS, Stata and R."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any, BinaryIO
 
 import pandas as pd
@@ -37,7 +37,7 @@ def _r_table(stream: BinaryIO, suffix: str, source: str, name: str | int | None)
 
 def read_typed(
     stream: BinaryIO, suffix: str, source: str, name: str | int | None, rows_at_once: int | None
-) -> Iterator[pd.DataFrame]:
+) -> Generator[pd.DataFrame, None, None]:
     try:
         if suffix in (".parquet", ".pq"):
             yield from _parquet(stream, rows_at_once)

@@ -127,7 +127,7 @@ _RULES = (
 def _applies(rule: _Rule, text: str) -> bool:
     if rule.triggers == ("",):
         return not text.isascii()
-    return any(trigger in text for trigger in rule.triggers)
+    return any(map(text.__contains__, rule.triggers))
 
 
 def tidy(text: str) -> str:

@@ -97,6 +97,6 @@ def read_sheet(
     rows = sheets[_only_plausible(sheets, wanted, source)]
     header, *body = rows[layout.header_index(rows) :]
     body = [row for row in body if not layout.is_blank(row)]
-    frame = layout.as_frame(body, layout.column_names(header, source))
+    frame = layout.as_frame(body, layout.column_names(header, source), 0, source)
     unnamed = [not name.strip() for name in header]
     return frame.loc[:, ~(frame.isna().all().to_numpy() & unnamed)]

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from rejodds_pandas.analysis.audit import Audit
 from rejodds_pandas.analysis.models import NEEDS_DESIGN
@@ -12,13 +13,47 @@ from rejodds_pandas.stats.arrays import LN10, Mask
 
 _ODDS = (3, 10, 16)
 _REASONS_SHOWN = 8
+_GROUPS_SHOWN = 100
 
 
 def _share(part: int, whole: int) -> str:
     """Never rounded to 0% or 100% unless it is."""
     percent = 100 * part / whole
     shown = "<1%" if 0 < percent < 1 else ">99%" if 99 < percent < 100 else f"{percent:.0f}%"
-    return f"{part:,} ({shown})"
+    return f"{part:>11,} ({shown})"
+
+
+def _span(low: float, high: float) -> str:
+    if np.isnan(low):
+        return "-"
+    return f"{low:.0%}" if f"{low:.0%}" == f"{high:.0%}" else f"{100 * low:.0f}-{high:.0%}"
+
+
+def _by_group(groups: pd.DataFrame) -> list[str]:
+    top = groups.nlargest(_GROUPS_SHOWN, "results") if len(groups) > _GROUPS_SHOWN else groups
+
+    def spans(share: str, low: str = "at_least", high: str = "at_most") -> list[str]:
+        return list(map(_span, top[f"share_{share}_{low}"], top[f"share_{share}_{high}"]))
+
+    columns = {
+        "results": top["results"],
+        "papers": top["papers"],
+        "problems": top["problems"],
+        "significant": spans("significant"),
+        "below 3:1": spans("bound_below_3"),
+        "below 10:1": spans("bound_below_10"),
+        "95% interval": spans("bound_below_10", "ci_low", "ci_high"),
+    }
+    table = pd.DataFrame(columns, index=top.index).dropna(axis=1, how="all")
+    noise = [groups[f"share_bound_below_{odds}_if_noise"].max() for odds in (3, 10)]
+    more = [f"and {len(groups) - len(top):,} smaller groups"] if len(top) < len(groups) else []
+    return [
+        table.to_string(max_colwidth=40),
+        *more,
+        '"below 10:1" is the share of significant results that cannot reach those odds, and the',
+        "interval is for that share. Ranges come from rounding and inequalities.",
+        f"Pure noise would give {noise[0]:.0%} below 3:1 and {noise[1]:.0%} below 10:1.",
+    ]
 
 
 @dataclass
@@ -28,6 +63,8 @@ class Digest:
     counts: Counter[str] = field(default_factory=Counter)
     problems: Counter[str] = field(default_factory=Counter)
     strongest: float = -np.inf
+    groups: pd.DataFrame | None = None
+    """The summary by group, if one was asked for."""
 
     def add(self, findings: Findings, audit: Audit) -> None:
         self.roles = findings.table.describe()
@@ -63,71 +100,62 @@ class Digest:
         )
 
     def _rows(self) -> list[str]:
-        counts = self.counts
         kinds = {
-            "point": "have a p-value, and so a bound",
-            "range": "give only a range, such as p < .05",
-            "empty": "are empty",
-            "problem": "have a problem:",
+            "point": "with a p-value, and so a bound",
+            "range": "with only a range, such as p < .05",
+            "empty": "empty",
+            "problem": "with a problem",
         }
-        lines = [f"Rows read: {counts['rows']:,}"]
-        lines += [f"  {counts[kind]:>9,} {words}" for kind, words in kinds.items() if counts[kind]]
-        lines += [
-            f"  {count:>13,} {reason}"
-            for reason, count in self.problems.most_common(_REASONS_SHOWN)
-        ]
+        lines = [f"Rows read: {self.counts['rows']:,}"]
+        lines += [f"{self.counts[k]:>11,} {words}" for k, words in kinds.items() if self.counts[k]]
+        commonest = self.problems.most_common(_REASONS_SHOWN)
+        lines += [f"{count:>15,} {reason}" for reason, count in commonest]
         if len(self.problems) > _REASONS_SHOWN:
-            lines.append(f"  {'':>13} and other reasons, in the problem column")
+            lines.append(f"{'':>15} and other reasons, in the problem column")
         return lines
+
+    def _shares(self, title: str, whole: str, parts: dict[str, str]) -> list[str]:
+        total = self.counts[whole]
+        lines = [
+            f"{_share(self.counts[part], total)} {words}" for part, words in parts.items() if total
+        ]
+        return [f"{title}: {total:,}", *lines] if total else []
 
     def _strength(self) -> list[str]:
-        counts, significant = self.counts, self.counts["significant"]
-        lines = []
-        if significant:
-            lines.append(
-                f"Of {significant:,} results with p at or below {self.alpha:g}, the odds for an effect are"
-            )
-            lines += [
-                f"  below {odds}:1 at best in {_share(counts[f'below {odds}'], significant)}"
-                for odds in _ODDS
-            ]
-        if counts["significant range"]:
-            lines.append(
-                f"{counts['significant range']:,} more are significant with only a range, which sets no limit on the odds."
-            )
-        if np.isfinite(self.strongest):
-            best = (
-                f"{np.exp(self.strongest * LN10):,.1f}"
-                if self.strongest < 6
-                else f"10^{self.strongest:.1f}"
-            )
-            lines.append(
-                f"The highest bound is {best}:1. A bound is a best case; the evidence may be far weaker."
-            )
+        parts = {f"below {odds}": f"cannot reach odds of {odds}:1 for an effect" for odds in _ODDS}
+        lines = self._shares(
+            f"Significant at {self.alpha:g}, with a point value", "significant", parts
+        )
+        if ranges := self.counts["significant range"]:
+            lines.append(f"Significant with only a range, which sets no limit: {ranges:,}")
+        if np.isfinite(top := self.strongest):
+            best = f"{np.exp(top * LN10):,.1f}" if top < 6 else f"10^{top:.1f}"
+            lines.append(f"Highest bound: {best}:1")
+            lines.append("A bound is a best case. The evidence may be far weaker.")
         return lines
 
-    def _extras(self) -> list[str]:
-        counts, lines = self.counts, []
-        if factors := counts["factor"]:
-            lines.append(
-                f"Of {factors:,} Bayes factors, {_share(counts['factor for H1'], factors)} favour an effect by 3:1 "
-                f"or more, and {_share(counts['factor for H0'], factors)} favour none."
-            )
-        if counts["power"]:
-            lines.append(
-                f"Of {counts['power']:,} designs, {_share(counts['underpowered'], counts['power'])} have a rejection ratio below 16:1."
-            )
-        if counts["no design"]:
-            lines.append(
-                f"{counts['no design']:,} rows do not state their design; --design would add their Bayes factors."
-            )
-        if counts["checked"]:
-            lines.append(
-                f"Of {counts['checked']:,} printed p-values checked against their statistic or interval, {_share(counts['inconsistent'], counts['checked'])} disagree."
-            )
+    def _factors(self) -> list[str]:
+        parts = {
+            "factor for H1": "favour an effect by 3:1 or more",
+            "factor for H0": "favour no effect by 3:1 or more",
+        }
+        lines = self._shares("Bayes factors", "factor", parts)
+        if rows := self.counts["no design"]:
+            lines.append(f"No Bayes factor or power for want of a design (pass design=): {rows:,}")
         return lines
 
     def text(self) -> str:
-        roles = ["Roles used:", *(f"  {role:<12}{source}" for role, source in self.roles.items())]
-        parts = (roles, self._rows(), self._strength(), self._extras())
+        parts = (
+            ["Roles used:", *(f"  {role:<11} {source}" for role, source in self.roles.items())],
+            self._rows(),
+            self._strength(),
+            self._factors(),
+            self._shares("Designs", "power", {"underpowered": "have a rejection ratio below 16:1"}),
+            self._shares(
+                "Printed p-values checked against their statistic or interval",
+                "checked",
+                {"inconsistent": "disagree"},
+            ),
+            [] if self.groups is None else _by_group(self.groups),
+        )
         return "\n\n".join("\n".join(lines) for lines in parts if lines)

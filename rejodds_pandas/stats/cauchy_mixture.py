@@ -18,7 +18,7 @@ from rejodds_pandas.stats.arrays import Floats, Ints, fill, in_blocks
 from rejodds_pandas.stats.quadrature import log_integral
 
 # Node counts, each with the hardness up to which it stays within 2e-9 of the adaptive route.
-_RULES = ((14, 4.5), (20, 20.0), (32, 140.0), (64, 2500.0), (128, 35_000.0))
+_RULES = ((12, 2.4), (15, 6.0), (20, 20.0), (32, 140.0), (64, 2500.0), (128, 35_000.0))
 _MOST_DIMENSIONS = 20
 _NODES_AT_ONCE = 80_000
 # ln(1 + x) costs a third of log1p, but its rounding error is multiplied by m.

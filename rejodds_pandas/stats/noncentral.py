@@ -122,14 +122,14 @@ class _NullPiece(Prior):
         return 1.0
 
 
-def by_integration(
+def log_by_integration(
     likelihood: Likelihood,
     shift: Floats,
     low: Floats,
     high: Floats,
     log_weight: Callable[[Floats, Likelihood], Floats] | None = None,
 ) -> Floats:
-    """P(low < S < high), or the partial mean of a weight of S over that range."""
+    """ln P(low < S < high), or of the partial mean of a weight of S over that range."""
 
     def log_ratio(statistic: Floats, rows: Ints | slice) -> Floats:
         test = likelihood[rows]
@@ -139,7 +139,11 @@ def by_integration(
     centre, width = likelihood.typical(shift)
     piece = _NullPiece(likelihood.df1, likelihood.df2, low, high)
     area = log_prior_average(log_ratio, piece, [centre], width)
-    return np.exp(area - LN2 * likelihood.has_sign)
+    return area - LN2 * likelihood.has_sign
+
+
+def _by_integration(likelihood: Likelihood, shift: Floats, low: Floats, high: Floats) -> Floats:
+    return np.exp(log_by_integration(likelihood, shift, low, high))
 
 
 def _out_of_reach(
@@ -174,9 +178,9 @@ def beyond(
         return tail
 
     def integrate(likelihood: Likelihood, root: Floats, shift: Floats) -> Floats:
-        tail = by_integration(likelihood, shift, root, np.inf + root)
+        tail = _by_integration(likelihood, shift, root, np.inf + root)
         if likelihood.has_sign:
-            tail += by_integration(likelihood, -shift, root, np.inf + root)
+            tail += _by_integration(likelihood, -shift, root, np.inf + root)
         return tail
 
     result = np.ones(len(root))
@@ -221,7 +225,7 @@ def split(
             fill(tail, ~outer, lambda t, test, s: t + test.wrong_sign(s), tail, likelihood, shift)
         floor = -np.inf if likelihood.has_sign else 0.0
         low, high = np.where(outer, root, floor), np.where(outer, np.inf, root)
-        fill(tail, np.isnan(tail), by_integration, likelihood, shift, low, high)
+        fill(tail, np.isnan(tail), _by_integration, likelihood, shift, low, high)
         return tail
 
     sigmas = np.where(exact, _TO_UNDERFLOW, _TO_ROUNDING)

@@ -90,9 +90,9 @@ def _partial_mean(test: Likelihood, shift: Floats, critical: Floats) -> Floats:
     if isinstance(test, NormalLikelihood):
         gap = shift - critical
         return shift * special.ndtr(gap) + np.exp(-gap * gap / 2) / np.sqrt(2 * np.pi)
-    mean = noncentral.by_integration(test, shift, critical, critical + np.inf, _log_estimate)
+    mean = noncentral.log_by_integration(test, shift, critical, critical + np.inf, _log_estimate)
     has_no_mean = (test.df2 <= 1) & (not isinstance(test, CorrelationLikelihood))
-    return np.where(has_no_mean, np.inf, mean)
+    return np.where(has_no_mean, np.inf, np.exp(mean))
 
 
 @quiet

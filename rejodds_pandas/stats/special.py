@@ -7,7 +7,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from scipy import special
 
-from rejodds_pandas.stats.arrays import Floats, fill
+from rejodds_pandas.stats.arrays import Floats, blocks, fill
 
 _STIRLING_FROM = 20.0
 
@@ -97,7 +97,19 @@ def _laplace_remainder_table(skew_terms: int) -> Floats:
     exponent = degrees * (log_offset - offset) - (curvature - degrees) * offset**2 / 2
     remainder = np.log(np.exp(exponent).sum(axis=-1) * step / np.sqrt(2 * np.pi))
     by_skew = np.linalg.solve(np.vander(skews, increasing=True), remainder)
-    return np.linalg.solve(np.vander(reciprocals, increasing=True), by_skew.T).T
+    return np.linalg.solve(np.vander(reciprocals, increasing=True), by_skew.T).T.astype(
+        float, order="C"
+    )
+
+
+def _coefficients(skew_terms: int, powers: Floats) -> Floats:
+    # Leaving out the constant term divides by the value at x = 0.
+    table = _laplace_remainder_table(skew_terms)[1:]
+    result = np.empty((len(table), powers.shape[1]))
+    # BLAS shares a larger product among threads, which is 20 times slower on a busy machine.
+    for block in blocks(powers.shape[1], 200_000 // table.size):
+        np.matmul(table, powers[:, block], out=result[:, block])
+    return result
 
 
 def _polynomial_from_zero(coefficients: Floats, x: Floats) -> Floats:
@@ -118,10 +130,9 @@ class ChiGeneratingFunction:
         reciprocal = 4 / degrees - 1
         for power in range(1, _DEGREE_TERMS):
             np.multiply(powers[power - 1], reciprocal, out=powers[power])
-        # Leaving out the constant term divides by the value at x = 0.
-        self._coefficients = _laplace_remainder_table(_SHORT)[1:] @ powers
+        self._coefficients = _coefficients(_SHORT, powers)
         self._few = np.flatnonzero(degrees < _SHORT_FROM_DEGREES)
-        self._long_coefficients = _laplace_remainder_table(_LONG)[1:] @ powers[:, self._few]
+        self._long_coefficients = _coefficients(_LONG, powers[:, self._few])
 
     def log_without_square(self, x: Floats) -> Floats:
         """ln E[exp(x Y)] - max(x, 0)^2 / 2; the caller cancels that square analytically."""
