@@ -205,6 +205,7 @@ def test_extreme_results_draw_and_a_bad_cell_warns_once(name):
         ("p_vs_bf", {"hue": "sektion"}, "Did you mean 'section'"),
         ("evidence_bands", {"hue": 3.5}, "hue=3.5 is not a column"),
         ("bounds", {"alpha": 5}, "alpha must be"),
+        ("sensitivity", {"label": "papr"}, "label=.papr. is not a column"),
         ("rejection_ratio", {"effects": []}, "at least one number"),
         ("false_positive_risk", {"prior_odds": [1, -1]}, "prior_odds must be"),
         ("sensitivity", {"family": rj.priors.Cauchy()}, "family must make a prior"),

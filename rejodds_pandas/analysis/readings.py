@@ -20,7 +20,7 @@ DESIGNS = ("paired", "two_sample")
 @dataclass(frozen=True)
 class Reading:
     numbers: pd.DataFrame
-    """p, BF10 and its grade, for each test."""
+    """p and 1/BF10 for each test."""
     median_power: float
 
 
@@ -53,5 +53,5 @@ def both_readings(
         read = Findings(Table(tests, {"design": design}))
         numbers = curves.p_beside_factor(read, evidence.log_factor(read, prior).values)
         power = pd.Series(planning.power(read, effect, alpha, "d").values)
-        readings.append(Reading(curves.graded(numbers), float(power.median())))
+        readings.append(Reading(numbers, float(power.median())))
     return readings

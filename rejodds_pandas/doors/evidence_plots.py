@@ -15,15 +15,6 @@ from rejodds_pandas.stats.priors import Prior
 
 
 class EvidencePlots(PlotDoor):
-    def _cells(self, column: Any, argument: str) -> pd.Series | None:
-        table = self._door._read().table
-        if column is None:
-            return None
-        cells = table.cells(table.locate(column, argument))
-        if len(cells) != len(table):
-            raise ValueError(f"{argument}={column!r} is not a column. {table.column_list()}")
-        return cells
-
     @quiet
     def p_vs_bf_data(
         self, prior: Prior | None = None, alternative: str = "two-sided"
@@ -58,7 +49,7 @@ class EvidencePlots(PlotDoor):
             raise ValueError("min_p must be below max_p.")
         if max_bf01 is not None:
             checked_number(max_bf01, "max_bf01", POSITIVE)
-        numbers, colours = self.p_vs_bf_data(prior, alternative), self._cells(hue, "hue")
+        numbers, colours = self.p_vs_bf_data(prior, alternative), self._hue(hue)
         return p_against_bf.p_vs_bf(
             axes_or_new(ax), numbers, colours, log, (min_p, max_p, max_bf01), style
         )
@@ -83,5 +74,5 @@ class EvidencePlots(PlotDoor):
     ) -> Axes:
         """BF10 against p for every result, over the grades of evidence with a count in each."""
         checked_number(alpha, "alpha", PROBABILITY)
-        numbers, colours = self.evidence_bands_data(prior, alternative), self._cells(hue, "hue")
+        numbers, colours = self.p_vs_bf_data(prior, alternative), self._hue(hue)
         return p_against_bf.evidence_bands(axes_or_new(ax), numbers, colours, alpha, style)

@@ -11,8 +11,7 @@ from rejodds_pandas.analysis import curves
 from rejodds_pandas.analysis.arguments import POSITIVE, POWER, PROBABILITY, checked_number
 from rejodds_pandas.analysis.curves import Curves, checked_numbers
 from rejodds_pandas.analysis.evidence import PriorOrBound
-from rejodds_pandas.doors.base import Measure
-from rejodds_pandas.doors.evidence_plots import EvidencePlots
+from rejodds_pandas.doors.base import Measure, PlotDoor
 from rejodds_pandas.plots import sweeps
 from rejodds_pandas.plots.canvas import axes_or_new
 from rejodds_pandas.stats.arrays import quiet
@@ -25,7 +24,7 @@ _PRIOR_ODDS = np.geomspace(1e-3, 10, 81)
 _SCALES = np.geomspace(0.05, 2, 17)
 
 
-class SweepPlots(EvidencePlots):
+class SweepPlots(PlotDoor):
     @quiet
     def _swept(self, sweep: Callable[..., Curves], *arguments: Any) -> Curves:
         findings = self._door._read()
@@ -74,9 +73,7 @@ class SweepPlots(EvidencePlots):
     def _risks(self, prior: PriorOrBound, odds: Numbers | None, max_p: float, label: Any) -> Curves:
         grid = _PRIOR_ODDS if odds is None else checked_numbers(odds, "prior_odds", POSITIVE)
         limit = checked_number(max_p, "max_p", POWER)
-        return self._swept(
-            curves.risk_by_prior_odds, prior, grid, limit, self._cells(label, "label")
-        )
+        return self._swept(curves.risk_by_prior_odds, prior, grid, limit, self._labels(label))
 
     def false_positive_risk_data(
         self,
@@ -109,7 +106,7 @@ class SweepPlots(EvidencePlots):
         self, family: Family, scales: Numbers | None, alternative: str, max_p: float, label: Any
     ) -> Curves:
         grid = _SCALES if scales is None else checked_numbers(scales, "scales", POSITIVE)
-        limit, labels = checked_number(max_p, "max_p", POWER), self._cells(label, "label")
+        limit, labels = checked_number(max_p, "max_p", POWER), self._labels(label)
         return self._swept(curves.factor_by_scale, family, grid, alternative, limit, labels)
 
     def sensitivity_data(
@@ -140,3 +137,8 @@ class SweepPlots(EvidencePlots):
         """
         swept = self._factors(family, scales, alternative, max_p, label)
         return sweeps.sensitivity(axes_or_new(ax), swept)
+
+    def _labels(self, label: Any) -> pd.Series | None:
+        if label is not None:
+            self._door._read().table.locate(label, "label")  # so that an error names this argument
+        return self._hue(label)

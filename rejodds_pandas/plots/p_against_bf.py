@@ -82,7 +82,8 @@ def evidence_bands(
     ax: Axes, numbers: pd.DataFrame, hue: pd.Series | None, alpha: float, style: dict[str, Any]
 ) -> Axes:
     """The grades as bands, each with its count of results, those beyond the axes included."""
-    p, bf10, log10_bf10 = (numbers[name].to_numpy() for name in ("p", "bf10", "log10_bf10"))
+    p, bf10 = numbers["p"].to_numpy(), 1 / numbers["bf01"].to_numpy()
+    log10_bf10 = -numbers["log10_bf01"].to_numpy()
     has_factor = ~np.isnan(log10_bf10)
     cuts = np.array([*(1 / k for k in reversed(STRENGTH_FROM)), 1, *STRENGTH_FROM])
     edges = np.array([1 / 300, *cuts, 3000])

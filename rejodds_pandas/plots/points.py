@@ -32,8 +32,15 @@ def _cells(ax: Axes, x: Floats, y: Floats, bins: int) -> tuple[Ints, list[Floats
 def _density(ax: Axes, x: Floats, y: Floats) -> None:
     cell, (x_edges, y_edges) = _cells(ax, x, y, _BINS)
     counts = np.ma.masked_equal(np.bincount(cell, minlength=_BINS**2).reshape(_BINS, _BINS), 0)
-    mesh = ax.pcolormesh(x_edges, y_edges, counts, norm=LogNorm(), cmap="viridis", rasterized=True)
-    ax.figure.colorbar(mesh, ax=ax, label="results")
+    mesh = ax.pcolormesh(
+        x_edges,
+        y_edges,
+        counts,
+        norm=LogNorm(1, max(10, int(counts.max()))),
+        cmap="viridis",
+        rasterized=True,
+    )
+    ax.figure.colorbar(mesh, ax=ax, label="results", format="{x:,.0f}").minorticks_off()
 
 
 def _visible(ax: Axes, x: Floats, y: Floats, rows: Mask) -> Ints:

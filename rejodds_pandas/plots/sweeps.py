@@ -49,7 +49,7 @@ def bounds(ax: Axes, curves: Curves, alpha: float) -> Axes:
     )
     ax.set(xscale="log", xlim=(bound.min(), bound.max()))
     show_odds(ax.xaxis, bound.min(), bound.max())
-    _as_percent(ax, f"share of results with p \u2264 {alpha:g}")
+    _as_percent(ax, f"results below these odds,\namong those with p \u2264 {alpha:g}")
     handles: list[Any] = ax.plot(bound, least, color=COLOURS[0], lw=2)
     labels = ["these results"]
     if (most > least).any():
@@ -57,7 +57,7 @@ def bounds(ax: Axes, curves: Curves, alpha: float) -> Axes:
         labels = ["at least", "at most, given rounding and inequalities"]
     handles += ax.plot(bound, numbers["share_below_if_noise"], "--", color="black", lw=1.2)
     add_legend(ax, handles, [*labels, "if no effect were real"], loc="lower right")
-    ax.set_xlabel("odds for an effect are below this, even at best (bound on BF$_{10}$)")
+    ax.set_xlabel("odds for an effect, at best (bound on BF$_{10}$)")
     _account(ax, curves)
     return ax
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rejodds_pandas.analysis import audit, curves, selection, summary
+from rejodds_pandas.analysis import curves, selection, summary
 from rejodds_pandas.analysis.arguments import POSITIVE, PROBABILITY, checked_number
 from rejodds_pandas.analysis.curves import Curves
 from rejodds_pandas.analysis.p_ranges import PRanges
@@ -109,7 +109,7 @@ def gather(findings: Findings, options: Options) -> Contents:
             factor.unanswerable,
         )
         if not np.isnan(factor.values).all():
-            factors = curves.graded(curves.p_beside_factor(findings, factor.values))
+            factors = curves.p_beside_factor(findings, factor.values)
     if findings.table.has(*DESIGN_ROLES):
         ratios = curves.ratios_by_size(findings, effect, alpha, "d")
 

@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rejodds_pandas.analysis import summary
+from rejodds_pandas.analysis.curves import graded
 from rejodds_pandas.analysis.selection import FEWEST_SIGNIFICANT
 from rejodds_pandas.plots import groups, p_against_bf, sweeps
 from rejodds_pandas.report import wording
@@ -67,8 +68,8 @@ def _largest(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _strong_shares(numbers: pd.DataFrame) -> dict[str, float]:
-    factors = numbers["bf10"].dropna()
-    return {"h1": (factors >= 3).mean(), "h0": (factors <= 1 / 3).mean(), "count": len(factors)}
+    bf01 = numbers["bf01"].dropna()
+    return {"h1": (bf01 <= 1 / 3).mean(), "h0": (bf01 >= 3).mean(), "count": len(bf01)}
 
 
 @quiet
@@ -86,7 +87,7 @@ def render(contents: Contents, title: str) -> str:
     template = (resources.files("rejodds_pandas.report") / "page.html.j2").read_text("utf-8")
     ratios, readings = contents.ratios, contents.readings
     ratio = None if ratios is None else ratios.numbers["rejection_ratio"].dropna()
-    grades = [reading.numbers["evidence"].fillna("") for reading in readings]
+    grades = [graded(reading.numbers)["evidence"].fillna("") for reading in readings]
     return environment.from_string(template).render(
         vars(contents),
         title=title,
@@ -95,7 +96,7 @@ def render(contents: Contents, title: str) -> str:
         listed_groups=None if contents.groups is None else _largest(contents.groups),
         ratio=ratio,
         grades=summary.GRADES[::-1],
-        grade_counts=[graded.value_counts() for graded in grades],
+        grade_counts=[own.value_counts() for own in grades],
         regraded=int((grades[0] != grades[1]).sum()) if grades else 0,
         strong_shares=_strong_shares,
         span=wording.span,
