@@ -17,6 +17,7 @@ __all__ = [
     "datasets",
     "figures",
     "optional_stopping",
+    "p0p1",
     "priors",
     "read",
     "running_bayes_factor",

@@ -10,5 +10,5 @@ def require(module: str, extra: str) -> ModuleType:
     except ImportError as error:
         package = module.partition(".")[0]
         raise ImportError(
-            f"This needs {package}, from the '{extra}' extra: pip install '.[{extra}]' in the project."
+            f"This needs {package}, from the '{extra}' extra: pip install '.[{extra}]'"
         ) from error

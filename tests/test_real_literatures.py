@@ -53,9 +53,9 @@ def test_rpp():
     theirs = pd.to_numeric(tests["T_pval.recalc..O."], errors="coerce")
     both = (tests["source"] == "statistic") & theirs.notna()
     assert both.sum() > 85
-    # Theirs are saved to three digits, and one does not follow from its printed result.
+    # Theirs are saved to three digits, one rounds its t, and one does not fit its r.
     differs = both & ~np.isclose(tests["p_used"], theirs, rtol=5e-3, atol=1e-9)
-    assert tests["Test statistic (O)"][differs].tolist() == ["r(41) = .30"]
+    assert tests["Test statistic (O)"][differs].tolist() == ["r(41) = .30", "t(28) = -4.978"]
 
 
 def test_ecology_estimates():

@@ -172,8 +172,10 @@ def test_statchecks_own_table_needs_no_roles():
 
 ABSTRACT = (
     "Of 1,204 patients (mean age 61, 95% CI 60–62) seen at t = 5 min, fewer died with the drug "
-    "(HR 0·82, 95% CI 0·70–0·96; p=0·014). Pain fell&nbsp;too, <i>t</i>(28) = 2.20, <i>p</i> = .036, "
-    "one-tailed, as did cost (P = 3 × 10⁻⁸; P for trend <0.001). Sleep did not, F(1, 80) = 0.60, ns. "
+    "(HR 0·82, 95% CI 0·70–0·96; p=0·014). Pain fell&nbsp;too, "
+    "<i>t</i>(28) = 2.20, <i>p</i> = .036, "
+    "one-tailed, as did cost (P = 3 × 10⁻⁸; P for trend <0.001). "
+    "Sleep did not, F(1, 80) = 0.60, ns. "
     "The peak was at x = 4, y = 8, z = 24. Spikes lasted 5 ns."
 )
 

@@ -66,9 +66,9 @@ def _log_g_prior_bound(findings: Findings) -> Answer:
 
 def bound(findings: Findings, kind: str, log: bool) -> Answer:
     checked_choice(kind, "kind", bounds.KINDS)
-    if kind == "sellke" and (floats := _plain_floats(findings)) is not None:
-        if (values := bounds.sellke_if_all_valid(floats, log)) is not None:
-            return Answer(values)
+    floats = _plain_floats(findings) if kind == "sellke" else None
+    if floats is not None and (values := bounds.sellke_if_all_valid(floats, log)) is not None:
+        return Answer(values)
     findings.require_evidence()
     if kind == "sellke" and not log:
         return Answer(bounds.sellke(findings.p, findings.log_p), findings.problems)

@@ -161,7 +161,7 @@ class Matcher:
         return self._refuse(rows, outside, reason), derived.Restricted(prior, -edge, edge, mass)
 
     def _spherical(self, rows: Mask, prior: Prior, on_z: bool) -> Iterator[Group]:
-        """Cauchy, centred normal and moment priors have conventional forms for F and chi-squared."""
+        """Cauchy, centred normal and moment priors have usual forms for F and chi-squared."""
         designs, unit = self.designs, np.ones(1)
         if isinstance(prior, Moment):
 
@@ -206,7 +206,7 @@ class Matcher:
         return self.measures.f & (self.designs.test == Test.F)
 
     def match(self, rows: Mask, prior: Prior, on: str, direction: int = 0) -> list[Group]:
-        """Models for these rows. ``on`` is one of the prior's scales; "effect" is each row's own."""
+        """Models for these rows. ``on`` is a prior's scale; "effect" is each row's own."""
         if isinstance(prior, StretchedBeta):
             rows = self._refuse(rows, ~self.measures.r, "StretchedBeta is a prior for correlations")
             rows, prior = self._on_one_side(self.usable(rows, True), prior, direction)
@@ -272,7 +272,7 @@ class Matcher:
         if prior.on == "effect" and not isinstance(prior, StretchedBeta) and not prior.columns():
             plain = rows & ~self.has_spherical_form(prior)
             if not has_one_test(self.findings):
-                reason = "the prior is on Cohen's d, not this test's effect (give it on='d' to convert it, or on='r')"
+                reason = "the prior is on Cohen's d (give it on='d' to convert it, or on='r')"
                 foreign = plain & ~self.measures.d & ~(self.measures.f & isinstance(prior, Cauchy))
                 rows = self._refuse(rows, foreign, reason)
         return self.match(rows, prior, prior.on, direction)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -44,8 +45,8 @@ def _refuse_observed_effect(findings: Findings, prior: Prior) -> None:
     is_result = role == "estimate" and table.has("se", "ci", "ci_low", "p")
     if is_result or role in ("r", "t", "z", "statistic"):
         raise ValueError(
-            f"{prior.value!r} is this table's {role}, and power at the observed effect only restates "
-            f"p. Give an effect from outside the result; if this one is, pass {role}=None."
+            f"{prior.value!r} is this table's {role}, and power at the observed effect only "
+            f"restates p. Give an effect from outside the result; if it is one, pass {role}=None."
         )
 
 
@@ -77,7 +78,7 @@ class Study:
         model = group.model
         point = model.point()
         upward = log_mass(model.prior, 0, np.inf) > -LN2 - 1e-6 if point is None else point >= 0
-        choices = [1.0, -1.0, np.where(upward, 1.0, -1.0)]
+        choices: list[Any] = [1.0, -1.0, np.where(upward, 1.0, -1.0)]
         return np.select(
             [sides == Sides.GREATER, sides == Sides.LESS, sides == Sides.ONE], choices, 0.0
         )
@@ -105,9 +106,9 @@ def _scale_of(prior: Prior, measure: str | None, matcher: Matcher, rows: Mask) -
         return prior.on
     if measure is not None:
         return "effect" if measure == "own" else measure
-    if isinstance(prior, Point) and isinstance(prior.value, str):
-        if named := re.fullmatch(r"(?:cohen'?s?[ _]?)?(d)|(r)(?:ho)?", prior.value.lower()):
-            return named[1] or named[2]
+    column = prior.value if isinstance(prior, Point) and isinstance(prior.value, str) else ""
+    if named := re.fullmatch(r"(?:cohen'?s?[ _]?)?(d)|(r)(?:ho)?", column.lower()):
+        return named[1] or named[2]
     if any(isinstance(value, str) or np.ndim(value) for value in prior.parameters().values()):
         return "effect"
     present = matcher.measures.among(rows)

@@ -1,4 +1,4 @@
-"""Optional stopping (Bayarri et al., section 5): what it does to errors, and what it leaves alone."""
+"""Optional stopping (Bayarri et al., section 5): true error rates, and the running factor."""
 
 from typing import Any
 

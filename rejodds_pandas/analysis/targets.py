@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -78,7 +79,9 @@ def _search(
 
     def compute(group: Group) -> Floats:
         places, directions = np.arange(len(findings))[group.rows], planned.directions(group)
-        columns = (findings.full(column)[group.rows] for column in (others, two, designs.used_up))
+        columns: list[Any] = [
+            findings.full(column)[group.rows] for column in (others, two, designs.used_up)
+        ]
         plan = Plan(group.model, *columns)
         first = smallest_first_group(
             plan, lambda model, rows: surplus(model, places[rows], directions[rows])

@@ -93,7 +93,7 @@ class DesignMethods(Door):
         measure: Measure = None,
         per_group: bool = False,
     ) -> pd.Series:
-        """The smallest total n at which evidence of k to 1 for the true hypothesis is this likely."""
+        """The smallest total n at which evidence of k to 1 for the truth is this likely."""
         checked_choice(under, "under", ("both", "h0", "h1"))
         findings = self._read()
         answer = targets.required_n_for_evidence(

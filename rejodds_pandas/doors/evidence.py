@@ -23,7 +23,7 @@ class EvidenceMethods(Door):
         """What each row says: its test, p with the range its digits allow, and any problem.
 
         ``consistent`` is whether a printed p agrees with the statistic or interval beside it, and
-        ``decision_error`` whether a disagreement crosses ``alpha``. t and r keep their df in ``df2``.
+        ``decision_error`` whether a disagreement crosses ``alpha``. The df of t and r is ``df2``.
 
         >>> found = pd.DataFrame({"result": ["t(28) = 2.20, p = .036"]}).rejodds.findings()
         >>> round(float(10 ** found["log10_p"][0]), 4), bool(found["consistent"][0])
@@ -63,7 +63,7 @@ class EvidenceMethods(Door):
         ``result`` is the text as it stands, from ``start`` to ``end``. The other columns and the
         index are repeated; the column of text itself is left out.
 
-        >>> texts = pd.DataFrame({"abstract": ["It helped, t(28) = 2.20, p = .036, and lasted (P<.01)."]})
+        >>> texts = pd.DataFrame({"abstract": ["So t(28) = 2.20, p = .036, and later P<.01."]})
         >>> texts.rejodds.extract("abstract")["result"].tolist()
         ['t(28) = 2.20, p = .036', 'P<.01']
         """
@@ -185,7 +185,7 @@ class EvidenceMethods(Door):
         selected_at: PerRow = None,
         log: bool = False,
     ) -> pd.Series:
-        """The prior *odds* of H1 that would bring each result's false positive risk down to ``risk``.
+        """The prior *odds* of H1 that bring each result's false positive risk down to ``risk``.
 
         The prior probability is odds / (1 + odds).
         """

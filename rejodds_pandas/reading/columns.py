@@ -12,7 +12,7 @@ from rejodds_pandas.stats.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Contents:
-    """A column's cells. Row i holds ``numbers[i]`` if that is not NaN, else ``texts[places[i]]``."""
+    """Row i holds ``numbers[i]`` if that is not NaN, else ``texts[places[i]]``."""
 
     numbers: Floats | None
     texts: list[str] | None
@@ -51,7 +51,8 @@ def contents_of(column: pd.Series) -> Contents:
     numbers = np.full(len(cells), np.nan)
     texts = [""] * len(cells)
     for place, cell in enumerate(cells):
-        if isinstance(cell, Real) and not isinstance(cell, bool) and not 1e308 < abs(cell) < np.inf:
+        overflows = isinstance(cell, int) and abs(cell) > 1e308
+        if isinstance(cell, Real) and not isinstance(cell, bool) and not overflows:
             numbers[place] = float(cell)
         else:
             texts[place] = str(cell)

@@ -48,7 +48,12 @@ def _checked(table: Table, role: str) -> Numbers:
 def read_sizes(table: Table) -> Sizes:
     df, df1, df2, n, n1, n2 = (_checked(table, role) for role in DESIGN_ROLES[:6])
     return Sizes(
-        *(numbers.value for numbers in (df, df1, df2, n, n1, n2)),
+        df.value,
+        df1.value,
+        df2.value,
+        n.value,
+        n1.value,
+        n2.value,
         design=table.words("design"),
         df_problems=df.problems + df1.problems + df2.problems,
         size_problems=n.problems + n1.problems + n2.problems + table.unknown_words("design"),

@@ -16,8 +16,7 @@ from rejodds_pandas.stats.tails import critical_root
 def _on_log_scale(numbers: Numbers, ratio: Mask) -> Numbers:
     if not ratio.any():
         return numbers
-    logs = (np.log(np.maximum(part, 0)) for part in (numbers.value, numbers.low, numbers.high))
-    return Numbers(*logs).where(ratio, numbers)
+    return numbers.mapped(lambda part: np.log(np.maximum(part, 0))).where(ratio, numbers)
 
 
 @dataclass(frozen=True)
@@ -61,8 +60,10 @@ class Estimates:
         low, high = (_on_log_scale(end, self.ratio) for end in (self.ci_low, self.ci_high))
         tail, df, _ = np.broadcast_arrays(np.log1p(-self.level), np.where(wanted, df2, 1.0), wanted)
         spans = 2 * once_per_distinct(critical_root, tail, np.ones(len(df)), df)
-        widths = high.value - low.value, np.maximum(high.low - low.high, 0), high.high - low.low
-        return Numbers(*(width / spans for width in widths)).where(wanted, self.se)
+        widths = Numbers(
+            high.value - low.value, np.maximum(high.low - low.high, 0), high.high - low.low
+        )
+        return widths.mapped(lambda width: width / spans).where(wanted, self.se)
 
     def statistic(self, df2: Floats) -> Numbers:
         """The estimate over its standard error, with the range that rounding allows."""
@@ -143,11 +144,15 @@ def read_estimates(table: Table) -> Estimates:
     )
     problems += table.intervals.problems
     usable = ~problems.rows & ~(ratio & (estimate.value <= 0))
+    estimate, se, low, high = (
+        replace(part, problems=Remarks()).where(usable, ABSENT)
+        for part in (estimate, se, low, high)
+    )
     return Estimates(
-        *(
-            replace(part, problems=Remarks()).where(usable, ABSENT)
-            for part in (estimate, se, low, high)
-        ),
+        estimate,
+        se,
+        low,
+        high,
         level=np.where(np.isnan(share), 0.95, share),
         ratio=ratio,
         problems=problems,

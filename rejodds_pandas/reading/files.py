@@ -31,7 +31,8 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 _WHOLE = re.compile(r"\s*(0|-?[1-9][0-9]{0,14})(?:\.0)?\s*")
 _CONTINENTAL = re.compile(
-    r"\s*[-+\u2212]?(?:[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?|[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]+)?)\s*"
+    r"\s*[-+\u2212]?(?:[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?|[1-9][0-9]{0,2}(?:\.[0-9]{3})+"
+    r"(?:,[0-9]+)?)\s*"
 )
 
 
@@ -138,7 +139,7 @@ def with_decimal_points(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def _as_whole_numbers(label: object, column: pd.Series) -> pd.Series:
-    """Years and counts become numbers. A statistic's last digit and a code's zeros would be lost."""
+    """Years and counts become numbers; a statistic's precision or a code's zeros would be lost."""
     role = role_named_by(label) or ""
     if role == "p" or NUMBER_KINDS.get(role) in (Kind.STATISTIC, Kind.MEASURE):
         return column

@@ -1,6 +1,7 @@
 """Columns of statistics, estimates and sizes: each cell a value and the range its digits allow."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
@@ -24,7 +25,8 @@ from rejodds_pandas.reading.remarks import Remarks
 from rejodds_pandas.stats.arrays import NOTHING, Floats, Ints, Mask, take
 
 _CELL = re.compile(
-    rf"[ (\[\"']*+(?:(?:[A-Za-z\u03c7\u03b2]{{1,3}} ?)?(?P<relation>{RELATION}) ?)?(?P<number>{NUMBER})"
+    rf"[ (\[\"']*+(?:(?:[A-Za-z\u03c7\u03b2]{{1,3}} ?)?(?P<relation>{RELATION}) ?)?"
+    rf"(?P<number>{NUMBER})"
     r"(?P<percent> ?%)?[ )\]\"'*\u2020\u2021\u00a7]*+\.?"
 )
 _SPACED_THOUSANDS = re.compile(r" ?(7{1,3}(?:[ ']777){1,5}) ?")
@@ -89,8 +91,14 @@ class Numbers:
         found = Remarks.of(*rules).first_only()
         if not found:
             return self
-        blanked = (np.where(found.rows, np.nan, part) for part in (self.value, self.low, self.high))
-        return Numbers(*blanked, problems=self.problems + found)
+        blanked = self.mapped(lambda part: np.where(found.rows, np.nan, part))
+        return replace(blanked, problems=self.problems + found)
+
+    def mapped(self, rising: Callable[[Floats], Floats]) -> "Numbers":
+        """The values and their ranges through an increasing function, without the problems."""
+        if self.low is self.value is self.high:
+            return Numbers.exact(rising(self.value))
+        return Numbers(rising(self.value), rising(self.low), rising(self.high))
 
     def named(self, role: str) -> "Numbers":
         return replace(self, problems=self.problems.about(role))

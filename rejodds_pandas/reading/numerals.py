@@ -37,7 +37,8 @@ RELATION = (
 )
 MISSING = re.compile(
     r"[ (\[\"']*+(?:|n/?\.?a\.?|nan|nat|null|none|n\.?r\.?|n\.?d\.?|#n/a|<na>|\.{1,3}|-{1,3}|\?"
-    r"|ref\.?|referen(?:ce|t)|missing|not (?:reported|available|applicable|given|stated))[ )\]\"']*+",
+    r"|ref\.?|referen(?:ce|t)|missing|not (?:reported|available|applicable|given"
+    r"|stated))[ )\]\"']*+",
     re.IGNORECASE,
 )
 BELOW, EQUAL, ABOVE = -1, 0, 1
@@ -93,7 +94,7 @@ class Numeral(NamedTuple):
 
 @dataclass(frozen=True)
 class Decimals:
-    """Printed numbers, each ``digits`` times ten to the ``power``; NaN digits where there is none."""
+    """Printed numbers, each ``digits`` times ten to the ``power``, or NaN digits for none."""
 
     digits: Floats
     power: Floats

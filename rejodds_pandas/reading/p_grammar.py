@@ -30,7 +30,8 @@ HARMLESS = (NOT_SIGNIFICANT, MARK, P_REP, ADJUSTED, NO_P)
 
 _SIDED = r"(?:one|two)[- ]?(?:tail(?:ed|s)?|sided?)"
 _KINDS = (
-    rf"{_SIDED}|trend|linear|non-?linear(?:ity)?|het(?:ero(?:geneity)?)?|homogeneity|int(?:er(?:action)?)?"
+    rf"{_SIDED}|trend|linear|non-?linear(?:ity)?|het(?:ero(?:geneity)?)?|homogeneity|int(?:er"
+    rf"(?:action)?)?"
     r"|diff(?:erence)?|meta|comb(?:ined)?|overall|exact|perm(?:utation)?|log-?rank|raw"
     r"|unc(?:orr(?:ected)?)?|unadj(?:usted)?|nominal|(?:non-?)?inferiority|superiority"
 )
@@ -52,7 +53,8 @@ _VALUE = rf"(?:(?P<base>77)- ?(?P<power>7{{1,4}}+)(?![.,]?7)|(?P<number>{NUMBER}
 _OUTER = rf"(?:(?<![\w.,])(?P<outer>{UNSIGNED}) ?(?P<outer_relation>[<>]=?) ?)?"
 
 CLAUSE = re.compile(
-    rf"{_OUTER}{_LABEL} ?(?P<relation>(?:(?:of|was|were|is|are) ?)?{RELATION}|(?<=value )(?:of|was|is)|(?<=values )of) ?"
+    rf"{_OUTER}{_LABEL} ?(?P<relation>(?:(?:of|was|were|is|are) ?)?{RELATION}|(?<=value )(?:of|was"
+    rf"|is)|(?<=values )of) ?"
     rf"(?:{_VALUE}|(?P<ns>{NS}))?",
     re.IGNORECASE,
 )
@@ -63,7 +65,8 @@ _DECORATION = re.compile(
 )
 _ENDS = re.compile(rf"{NUMBER_ENDS}(?![A-Za-z]{{2}}|-7)")
 _ANOTHER_VALUE = re.compile(
-    r" ?(?:[-,;/&]|,? ?and|or|to|vs\.?) ?[<>]? ?(?:7?[.,]7++|7[.7]*+e-7++)(?! ?%| ?[(\[<]|, ?7+%| [A-Z]{2})"
+    r" ?(?:[-,;/&]|,? ?and|or|to|vs\.?) ?[<>]? ?(?:7?[.,]7++|7[.7]*+e-7++)(?! ?%| ?[(\[<]|, ?7+%"
+    r"| [A-Z]{2})"
 )
 _CORRECTED_BEFORE = re.compile(rf"(?<![a-z])(?:{_CORRECTIONS})[-_. ]?$", re.IGNORECASE)
 _CORRECTED_AFTER = re.compile(

@@ -1,4 +1,4 @@
-"""Columns of p-values: each cell the interval that it allows, in logs, and its point if it has one."""
+"""Columns of p-values: the interval that each cell allows, in logs, and its point if any."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ from rejodds_pandas.reading.numerals import ABOVE, BELOW, TOO_LONG, Texts
 from rejodds_pandas.reading.p_grammar import PrintedP
 from rejodds_pandas.reading.remarks import Remarks
 from rejodds_pandas.reading.typography import tidy
-from rejodds_pandas.stats.arrays import LN10, Floats, Ints, Mask, take
+from rejodds_pandas.stats.arrays import LN10, NOTHING, Floats, Ints, Mask, take
 
 _LOG_BARE_ZERO = float(np.log(0.005))
 
@@ -26,7 +26,7 @@ def _never() -> Mask:
 
 @dataclass(frozen=True, eq=False)
 class PValues:
-    """``value`` and ``log`` are NaN for an inequality or a zero. Length one stands for every row."""
+    """``value`` and ``log`` are NaN for an inequality or a zero. Length one means every row."""
 
     value: Floats
     log: Floats
@@ -77,7 +77,8 @@ class PValues:
         is_point = ~np.isnan(self.log)
         below, above = relation == BELOW, relation == ABOVE
         limits = PValues(
-            *np.full((2, 1), np.nan),
+            value=NOTHING,
+            log=NOTHING,
             log_low=np.where(below, -np.inf, np.where(is_point, self.log, -np.inf)),
             log_high=np.where(below, self.log, 0.0),
             one_sided=self.one_sided,
@@ -103,7 +104,7 @@ class PValues:
         return replace(self, log_low=low, log_high=np.minimum(high, 0.0))
 
 
-NO_P_VALUES = PValues(*np.full((4, 1), np.nan))
+NO_P_VALUES = PValues(NOTHING, NOTHING, NOTHING, NOTHING)
 
 
 def _with_zeros(p: PValues, zero: Mask, log_ceiling: Floats | float) -> PValues:

@@ -24,7 +24,8 @@ from rejodds_pandas.reading.vocabulary import UNSTATED, Test
 _COUNT = r"(?:7{1,3}(?:[, ]777){1,4}(?!7)|7{1,15}+)"
 _DF = r"[7.,; ]{1,40}?"
 _STATISTIC = re.compile(
-    r"(?:(?<![^\W_])|(?=\u03c7))(?P<name>[tzr\u03c7]|F(?:7|_?change)?|f(?=\()|Q(?:[-_ ]?(?:between|within)|_?[bwme])?|(?-i:H)(?=\())"
+    r"(?:(?<![^\W_])|(?=\u03c7))(?P<name>[tzr\u03c7]|F(?:7|_?change)?|f(?=\()|Q(?:[-_ ]?(?:between"
+    r"|within)|_?[bwme])?|(?-i:H)(?=\())"
     rf"(?: ?[(\[] ?(?:d\.?f\.? ?= ?)?(?P<df>(?=7){_DF})(?:[,;] ?n ?= ?(?P<n>{_COUNT}))? ?[)\]]"
     rf"| ?[(\[]n ?= ?(?P<only_n>{_COUNT})[)\]]"
     r"|_?\{?(?P<subscript>7{1,9}+(?:, ?7{1,9}+)?)\}?)?"
@@ -44,7 +45,8 @@ _N_AFTER = re.compile(rf"[,;]? ?\(?n ?= ?(?P<n>{_COUNT})\)?", re.IGNORECASE)
 
 _RATIO = (
     r"(?-i:[aAc]?(?:OR|RR|HR)|IRR|SHR|sHR|PR|SIR)s?|^(?:or|rr|hr)|exp\([b\u03b2]\)"
-    r"|(?:odds|hazard|risk|rate|prevalence|incidence)[- ]ratios?|relative (?:risk|hazard|odds|rate)s?"
+    r"|(?:odds|hazard|risk|rate|prevalence|incidence)[- ]ratios?|relative (?:risk|hazard|odds"
+    r"|rate)s?"
 )
 _DIFFERENCE = (
     r"(?-i:[SW]?MD|RD|ARR|[bBdg\u03b2])|beta|difference|coefficient|slope|estimate|effect size"
@@ -54,23 +56,27 @@ _LOGGED = re.compile(r"(?:log|ln)[-_ (]{0,2}$", re.IGNORECASE)
 _UNIT = r"(?: ?%| [a-z\u03bc][a-z\u03bc/]{0,15}(?: [a-z]{1,12})?)??"
 _LEVEL = (
     r"(?:(?P<level>77(?:\.7{1,3})?) ?(?:%|per ?cent)[- ]?)?"
-    r"(?:(?:confidence (?:interval|limit)s?|C\.?I\.?s?)(?: ?[(\[]CI[)\]])?)(?: ?\(?77%\)?(?=[ =:(\[]))?"
+    r"(?:(?:confidence (?:interval|limit)s?|C\.?I\.?s?)(?: ?[(\[]CI[)\]])?)(?: ?\(?77%\)?"
+    r"(?=[ =:(\[]))?"
 )
-LIMITS = (
+_LIMITS = (
     rf"(?P<low>{NUMBER})%? ?(?:to|and|[,;~]|(?<! )-|- |(?<= )-(?=-)) ?(?P<high>{NUMBER})(?![.,]7)%?"
 )
+_BARE_LIMITS = _LIMITS.replace("low>", "bare_low>").replace("high>", "bare_high>")
 _SE = rf"\(?s\.?e\.?(?: ?b)? ?[=:]? ?(?P<se>{UNSIGNED}){NUMBER_ENDS}"
 _ESTIMATE = re.compile(
     rf"(?<![\w.,^])(?P<estimate>{NUMBER})(?![.,]7){_UNIT}[,;]? ?"
-    rf"(?:{_SE}\)?|(?:[(\[] ?)?(?P<named>{_LEVEL})[=:, ]{{0,3}}(?:of |from )?(?P<open>[(\[])? ?{LIMITS}(?(open) ?[)\]])"
-    rf"|[(\[] ?{LIMITS.replace('low>', 'bare_low>').replace('high>', 'bare_high>')}(?= ?[)\];]|, ?p))",
+    rf"(?:{_SE}\)?|(?:[(\[] ?)?(?P<named>{_LEVEL})[=:, ]{{0,3}}(?:of |from )?"
+    rf"(?P<open>[(\[])? ?{_LIMITS}(?(open) ?[)\]])"
+    rf"|[(\[] ?{_BARE_LIMITS}(?= ?[)\];]|, ?p))",
     re.IGNORECASE,
 )
 _NS = re.compile(p_grammar.NS, re.IGNORECASE)
 _SIDED_AFTER = re.compile(r"[,; ]{0,2}\(?(?:one|two)[- ]?(?:tail(?:ed)?|sided)\)?", re.IGNORECASE)
 # Between the parts of one result there is only punctuation, and items such as "d = 0.81".
 _BETWEEN = re.compile(
-    rf"(?:[ ,;:()\[\]*]|(?:one|two)[- ]?(?:tail(?:ed)?|sided)|77% ?CI[ =:]*+[(\[][-7., to]{{3,40}}[)\]]"
+    rf"(?:[ ,;:()\[\]*]|(?:one|two)[- ]?(?:tail(?:ed)?|sided)"
+    rf"|77% ?CI[ =:]*+[(\[][-7., to]{{3,40}}[)\]]"
     rf"|(?:[\w'^.-]{{1,12}} )?[^ =<>,;]{{1,16}}(?: \^?7)? ?[=<>] ?{NUMBER}%?)*+",
     re.IGNORECASE,
 )
@@ -181,7 +187,7 @@ def _statistic(match: re.Match[str]) -> PrintedResult:
 
 
 def _estimate(match: re.Match[str]) -> PrintedResult | None:
-    """Only a named ratio or difference is an estimate: zero is no null for a mean or a prevalence."""
+    """Only a named ratio or difference is an estimate: zero is no null for a prevalence."""
     shape, start = match.string, match.start()
     window = max(0, start - _LONGEST_MEASURE_NAME)
     window = max(window, *(shape.rfind(stop, window, start) + 1 for stop in ("7", ". ", ";")))
@@ -265,7 +271,7 @@ def parse_result(shape: str) -> PrintedResult | None:
 
 
 _INTERVAL = re.compile(
-    rf"[ (\[\"']*+(?:{_LEVEL}[=:, ]{{0,3}}[(\[]? ?)?{LIMITS}(?: ?[)\]].*|[ \"']*+| [a-z].*)",
+    rf"[ (\[\"']*+(?:{_LEVEL}[=:, ]{{0,3}}[(\[]? ?)?{_LIMITS}(?: ?[)\]].*|[ \"']*+| [a-z].*)",
     re.I | re.S,
 )
 _NO_INTERVAL = re.compile(r"[ %]*+[(\[]N[RA][)\]].*", re.S)

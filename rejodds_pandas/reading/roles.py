@@ -63,7 +63,7 @@ _RATIOS = "a?(or|rr|hr)|irr|(odds|risk|hazard|rate)ratio|relativerisk"
 _INTERVAL = "(95%?)?(ci|cl|conf|confidenceinterval)(95%?)?"
 _SPELLINGS = {
     "p": r"(reported)?p(val|value|vals|values)?|sig(2tailed|twotailed)?|pr?>\|[tz]\||pr>f",
-    "p_relation": "(reported)?p(val|value)?(relation|comp|comparison|comparator|operator|truncated)",
+    "p_relation": "(reported)?p(val|value)?(relation|comp(arison|arator)?|operator|truncated)",
     "neg_log10_p": "(neg|minus|m|-)log10p(val|value)?",
     "result": "results?|apa|reportedresult",
     "t": f"t{_VALUE}",

@@ -39,7 +39,7 @@ def to_root_scale(statistic: Floats, test: Ints, df1: Floats, df2: Floats) -> Fl
 
 
 def read_statistics(table: Table) -> Statistics:
-    """A row with several statistics uses the one that ``test`` names, else the first of ``Test``."""
+    """A row with several statistics uses the one that ``test`` names, else the first in order."""
     stated = table.words("test")
     long_form = table.own_numbers("statistic")
     untested = long_form.filled & (stated < 0)
@@ -53,7 +53,9 @@ def read_statistics(table: Table) -> Statistics:
     if table.has("test"):
         for kind, column in wide:
             numbers = numbers.otherwise(column.where(stated == kind, ABSENT))
-    offers = [(np.full(1, kind, np.int8), column) for kind, column in wide]
+    offers: list[tuple[Ints, Numbers]] = [
+        (np.full(1, kind, np.int8), column) for kind, column in wide
+    ]
     if "statistic" in table.results.numbers:
         # An r column beside a printed test is that test's effect size.
         place = sum(kind != Test.R for kind, _ in wide)

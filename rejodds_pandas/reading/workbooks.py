@@ -77,7 +77,7 @@ def read_sheet(
     try:
         _refuse_if_huge(stream, source)
         stream.seek(0)
-        workbook = CalamineWorkbook.from_filelike(stream)
+        workbook = CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
         names = workbook.sheet_names
         if sheet is not None:
             by_place = names[sheet : sheet + 1] if isinstance(sheet, int) else []

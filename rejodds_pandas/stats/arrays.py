@@ -54,7 +54,7 @@ def take(column: Any, places: Rows) -> Any:
 
 
 def only(rows: Mask, values: Any, otherwise: Any = NOTHING) -> Any:
-    """``np.where``, at no cost when every row or none is chosen. The result broadcasts to the rows."""
+    """``np.where``, free when every row or none is chosen. The result broadcasts to the rows."""
     chosen = np.count_nonzero(rows)
     if chosen == 0:
         return otherwise

@@ -46,7 +46,7 @@ class Likelihood(ABC):
         return centre, np.sqrt(1 + centre * centre / (2 * self.df2))
 
     def mixing_counts(self, noncentrality: Floats) -> tuple[Floats | None, Floats]:
-        """The squared statistic is a central one with 2J more df: J's shape (None if Poisson), mean."""
+        """The statistic is central given 2J more df. J's shape (None if Poisson), and mean."""
         return None, noncentrality * noncentrality / 2
 
     def wrong_sign(self, noncentrality: Floats) -> Floats:

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from rejodds_pandas.stats import noncentral
-from rejodds_pandas.stats.arrays import Floats, Ints, blocks, distinct_rows, quiet
+from rejodds_pandas.stats.arrays import Floats, Ints, blocks, distinct_rows, fill, quiet
 from rejodds_pandas.stats.bayes_factors import log_bayes_factor
 from rejodds_pandas.stats.likelihoods import CorrelationLikelihood, Likelihood
 from rejodds_pandas.stats.model import Model
@@ -30,39 +30,33 @@ def _statistic(bounded: Floats, test: Likelihood) -> Floats:
     return bounded / np.sqrt(np.maximum(1 - bounded * bounded / test.df2, 1e-24))
 
 
-def _point_threshold(test: Likelihood, shift: Floats, level: Floats) -> Floats:
-    """Where a rising likelihood ratio meets the level, by the secant method; NaN if unsettled."""
+def _by_secant(steps: int, test: Likelihood, shift: Floats, level: Floats) -> Floats:
     edge = np.sqrt(test.df2)
     size = shift * edge if isinstance(test, CorrelationLikelihood) else shift
-    # From the leading term of the chi mgf, whose log is (df + 1) (2 q + q^2 + ...) at tilt q.
+    # The start and its slope come from the first terms of the chi mgf.
     target = (size * size / 2 + level) / (test.df2 + 1)
     share = 2 / (1 + np.sqrt(np.maximum(1 + target, 0.25)))
-    slope = size * np.sqrt(1 + (0.5 + target * test.df2) / test.df2)
+    slope = size * np.sqrt(np.maximum(1 + 0.5 / test.df2 + target, 0.25))
     place = np.clip((size / 2 + level / size) * share, -edge, edge)
     miss = test.log_ratio(_statistic(place, test), shift) - level
-    slope = np.where(slope > 0, slope, size)
-    answer = np.full(len(shift), np.nan)
-    rows = np.arange(len(shift))
-    for step in range(12):
-        moved = np.clip(place - miss / slope, -edge, edge)
-        beyond = (np.abs(place) == edge) & (miss * place < 0)
+    for step in range(steps + 1):
         settled = np.abs(miss) < 1e-11 * (1 + size * size)
-        if step >= 3 or (settled | beyond).all():
-            found = np.where(beyond, np.inf * place, _statistic(moved, test))
-            answer[rows[settled | beyond]] = found[settled | beyond]
-            going = np.flatnonzero(~(settled | beyond))
-            if not len(going):
-                break
-            state = rows, test, shift, level, edge, size, place, moved, miss, slope
-            rows, test, shift, level, edge, size, place, moved, miss, slope = (
-                part[going] for part in state
-            )
-            settled = settled[going]
+        moved = np.clip(place - miss / slope, -edge, edge)
+        if step == steps or settled.all():
+            break
         moved = np.where(settled, place, moved)
         new_miss = test.log_ratio(_statistic(moved, test), shift) - level
         slope = np.where(moved != place, (new_miss - miss) / (moved - place), slope)
         place, miss = moved, new_miss
-    return answer
+    never_met = (np.abs(place) == edge) & (miss * place < 0)
+    return np.where(never_met, np.inf * place, np.where(settled, _statistic(moved, test), np.nan))
+
+
+def _point_threshold(test: Likelihood, shift: Floats, level: Floats) -> Floats:
+    """The statistic at which a rising likelihood ratio meets the level; NaN if unsettled."""
+    threshold = _by_secant(3, test, shift, level)
+    fill(threshold, np.isnan(threshold), partial(_by_secant, 14), test, shift, level)
+    return threshold
 
 
 def _null_above(test: Likelihood, statistic: Floats) -> tuple[Floats, Floats]:

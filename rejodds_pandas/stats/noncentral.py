@@ -29,7 +29,7 @@ _LEAST_LEFT_BY_CANCELLATION = 1e-4
 
 
 def _count_series(shape: Floats | None, mean: Floats, first: Floats | float) -> Floats:
-    """Rows: the probability of count ``first``, its index, and (a, b) of the ratio (a + b i)/(i + 1)."""
+    """Rows: P(count = first); first; then the next ratio's numerator, and how fast that grows."""
     if shape is None:
         lead, growth, log_term = mean, np.zeros(len(mean)), -mean
     else:
@@ -77,7 +77,7 @@ def _sum_of_products(outer: Floats, inner: Floats, running: Floats, lagged: bool
 def _series(
     likelihood: Likelihood, root: Floats, shift: Floats, null_tail: Floats, upper: Mask, odd: bool
 ) -> Floats:
-    """P(abs(S) > root) where ``upper``, else its complement; if ``odd``, the part that sees the sign."""
+    """P(abs(S) > root) where ``upper``, else its complement. The ``odd`` terms see the sign."""
     offset = 0.5 if odd else 0.0
     shape, mean = likelihood.mixing_counts(shift)
     weights = _count_series(shape, mean, offset)

@@ -97,7 +97,7 @@ def _partial_mean(test: Likelihood, shift: Floats, critical: Floats) -> Floats:
 
 @quiet
 def retrodesign(test: Likelihood, shift: Floats, alpha: Floats, direction: Floats) -> Retrodesign:
-    """Gelman & Carlin (2014): given significance, P(wrong sign) and E abs(estimate) / abs(effect)."""
+    """Gelman & Carlin (2014): given significance, P(wrong sign) and the mean exaggeration."""
     critical, tails = _rejection_region(test, alpha, direction)
     size, toward = np.abs(shift), direction * np.where(shift < 0, -1, 1)
     chance, mean = np.zeros((2, 2, len(shift)))

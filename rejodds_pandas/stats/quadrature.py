@@ -100,7 +100,7 @@ def log_integral(
 ) -> Floats:
     """Log of each row's integral from its lowest break to its highest; NaN if not converged.
 
-    ``breaks`` is shaped (breaks, rows), and must mark the peaks of both factors. The factors' larger
+    ``breaks`` is shaped (breaks, rows), and must mark the peaks of both factors. Their larger
     end values then bound each panel, and a panel that cannot matter is never computed.
     ``smooth`` promises no kinks or jumps between the breaks.
     """

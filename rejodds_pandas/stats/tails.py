@@ -12,7 +12,7 @@ from rejodds_pandas.stats.arrays import LN2, Floats, Mask, fill, in_blocks, quie
 from rejodds_pandas.stats.special import log_rising_ratio
 
 KNOWN_VARIANCE = 1e30
-"""Finite, so that formulas for t and F reach their z and chi-squared limits with no special case."""
+"""Finite, so that formulas for t and F reach their z and chi-squared limits unaided."""
 
 LARGEST_ROOT = 1e100
 
