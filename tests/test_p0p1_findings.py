@@ -37,7 +37,9 @@ def test_a_p_without_a_sign_is_judged_by_its_size():
 def test_colquhouns_ratio_and_a_p_of_one():
     found = pd.DataFrame({"p": [0.05, 1.0], "n1": 16, "n2": 16}).rejodds.p0p1(effect=1.0)
     assert 1 / found["lr01"][0] == pytest.approx(2.7565, abs=1e-4)
-    assert_allclose(found.loc[1, MEASURES].astype(float), [1, 0, np.exp(-4), np.exp(4)])
+    # SciPy 1.16 turns p = 1 into a t of about 1e-17, not 0.
+    expected = [1, 0, np.exp(-4), np.exp(4)]
+    assert_allclose(found.loc[1, MEASURES].astype(float), expected, atol=1e-17)
 
 
 def test_f_on_several_df():

@@ -108,9 +108,10 @@ def _name_regions(ax: Axes, alpha0: float, alpha1: float) -> None:
     for name, (left, right, bottom, top, share) in boxes.items():
         wide, high = right - left, top - bottom
         if min(wide, high) >= _NARROWEST_LABELLED and max(wide, high) >= 0.2:
-            p0, p1 = to_share.inverted().transform((left + share * wide, bottom + high / 2))
+            across = left + wide * (share if wide > 0.5 else 0.5)
+            p0, p1 = to_share.inverted().transform((across, bottom + high / 2))
             text = ax.text(p0, p1, name, ha="center", va="center", rotation=90 * (wide < 0.2))
-            text.set(fontsize="small", style="italic", color="#333333", clip_on=True, zorder=4)
+            text.set(fontsize="small", style="italic", color="#333333", clip_on=True, zorder=2.8)
             text.set_bbox({"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 1})
 
 
