@@ -1,12 +1,14 @@
 """p0 against p1, beside the four scipy.stats calls that give both tails and both densities."""
 
+import io
 from functools import partial
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 from scipy import optimize, stats
 
-import rejodds_pandas  # noqa: F401
+import rejodds_pandas as rj
 from benchmarks.harness import Case
 
 SIZES = (10, 10_000, 1_000_000)
@@ -111,8 +113,38 @@ def findings_case(rows):
     return Case("p0p1, t tests", rows, ours, f"{FOUR_CALLS} (t, nct)", peer, None, len(t[own]))
 
 
+def tableless_cases(rows):
+    """Against the four calls on as many Gaussian rows."""
+    table, steps = simulated("gaussian", rows), np.arange(3, rows + 3)
+    calls = {
+        "walks": partial(rj.p0p1.walks, "gaussian", 0, 0.01, rows, rng=1),
+        "thresholds": partial(rj.p0p1.thresholds, steps),
+        "boundary": partial(rj.p0p1.boundary, "gaussian", 0, 0.01, steps),
+        "misleading": partial(rj.p0p1.misleading, "gaussian", 0, 6 * steps / rows),
+        "lindley": partial(rj.p0p1.lindley, 0.001, n=steps),
+    }
+    for name, ours in calls.items():
+        yield Case(f"p0p1.{name}", rows, ours, FOUR_CALLS, four_calls("gaussian", table))
+
+
+def figure_case(rows):
+    table = simulated("gaussian", rows)
+    numbers = four_calls("gaussian", table)
+
+    def drawn(draw):
+        ax = Figure().add_subplot()
+        draw(ax=ax)
+        ax.figure.savefig(io.BytesIO())
+
+    ours = partial(table.rejodds.plot.p0p1, "gaussian", "x", "mu0", "mu1", scale="shape")
+    peer = partial(drawn, lambda ax: ax.scatter(*numbers()[:2], s=6))
+    return Case("plot.p0p1", rows, partial(drawn, ours), "the four calls, then scatter", peer)
+
+
 def cases():
     for rows in SIZES:
         yield from family_cases(rows)
         yield from count_cases(rows)
         yield findings_case(rows)
+        yield from tableless_cases(rows)
+        yield figure_case(rows)

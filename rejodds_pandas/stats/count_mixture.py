@@ -1,7 +1,7 @@
 """A Poisson count whose mean is a fixed signal plus a gamma-distributed background.
 
-Small counts follow a recurrence of positive terms. Large counts, and tails that the recurrence
-cannot give in full, are integrated over the background.
+Small counts follow a recurrence of positive terms, and with no signal the upper tail is a negative
+binomial's. Whatever those cannot give in full is integrated over the background.
 """
 
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy import special
 
 from rejodds_pandas.stats.arrays import Floats, Ints, Mask, Rows, fill, in_blocks
 from rejodds_pandas.stats.gamma_tails import (
@@ -53,6 +54,7 @@ class Mixture:
         small = np.flatnonzero(count <= _MOST_STEPS)
         small = small[np.argsort(count[small].astype(np.int16), kind="stable")]
         result[:, small] = self[small]._by_recurrence(count[small])
+        fill(result[1], np.isnan(result[1]) & (self.signal == 0), Mixture._alone, self, count)
 
         def integrate(place: int, rows: Mask | bool = True) -> None:
             formula = partial(in_blocks, partial(_by_integration, _POISSON_LOGS[place]), size=2048)
@@ -69,6 +71,13 @@ class Mixture:
             fill(result[place], np.isnan(result[place]) & (left_out < 0.5), np.log1p, -left_out)
             integrate(place)
         return np.minimum(result, 0.0)
+
+    def _alone(self, count: Floats) -> Floats:
+        """ln P(N >= count) with no signal; NaN near 0 or 1, and where 1 - q has lost digits."""
+        q = self.background / (self.background + self.shape)
+        tail = special.betainc(count, self.shape, q)
+        exact = (tail > SMALLEST_PLAIN_TAIL) & (tail < 0.5) & (q < 0.999) & (self.shape < 1e6)
+        return np.log(np.where(exact, tail, np.nan))
 
     def _by_recurrence(self, count: Floats) -> Floats:
         """For rising counts: n p[n] = signal p[n - 1] + shape (q p[n - 1] + q^2 p[n - 2] + ...)."""
