@@ -71,7 +71,7 @@ def test_replications_are_turned_to_the_originals_direction():
     ax = old.rejodds.plot.replication(new)
     failed, replicated = (marks.get_offsets().tolist() for marks in ax.collections)
     assert (failed, replicated) == ([[2.2, -1.0]], [[2.5, 2.1], [3.0, 2.4]])
-    assert "3 of 4 pairs shown; 1 with no point value" in texts(ax)
+    assert "3 of 4 results shown; 1 with no point value" in texts(ax)
 
 
 def test_many_replications_become_a_density():

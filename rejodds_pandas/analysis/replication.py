@@ -1,5 +1,6 @@
 """Each original result beside its replication, and the replication rate by the original's bound."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,14 +15,14 @@ from rejodds_pandas.analysis.arguments import (
     checked_choice,
     checked_number,
 )
-from rejodds_pandas.analysis.audit import Audit
+from rejodds_pandas.analysis.audit import Audit, as_frame
 from rejodds_pandas.analysis.p_ranges import PRanges, p_with_bound, span_labels
 from rejodds_pandas.analysis.summary import BOUND_LEVELS
 from rejodds_pandas.reading.findings import Findings
 from rejodds_pandas.reading.remarks import Remarks
 from rejodds_pandas.reading.vocabulary import Sides, Test
 from rejodds_pandas.stats import bounds, replication
-from rejodds_pandas.stats.arrays import LN10, Floats, Ints, Mask, coalesce
+from rejodds_pandas.stats.arrays import LN10, Floats, Ints, Mask, coalesce, only
 from rejodds_pandas.stats.resampling import wilson_interval
 from rejodds_pandas.stats.tails import normal_root
 
@@ -41,19 +42,21 @@ def _partners(original: Findings, other: Findings) -> Ints:
     )
 
 
-def _significant(findings: Findings, alpha: float) -> Floats:
+def _significant(findings: Findings, ranges: PRanges, alpha: float) -> Floats:
     """1 or 0, by the row's own test and as printed; NaN where an inequality does not decide it."""
-    ranges = PRanges.of(findings, alpha)
     first, last = ranges.bands([alpha])
-    said = np.where(ranges.is_inequality, np.nan, findings.log_p <= np.log(alpha) + 1e-12)
-    return np.where(ranges.usable, np.where(first == last, last == 0, said), np.nan)
+    verdict = (last == 0).astype(float)
+    across = np.flatnonzero(first < last)
+    said = findings.log_p[across] <= np.log(alpha) + 1e-12
+    verdict[across] = np.where(ranges.is_inequality[across], np.nan, said)
+    verdict[~ranges.usable] = np.nan
+    return verdict
 
 
 def _signs(findings: Findings, significant: Floats) -> Floats:
     """A significant test in a stated direction went that way, even if its p is an inequality."""
     stated = np.select([findings.sides == Sides.GREATER, findings.sides == Sides.LESS], [1, -1], 0)
-    implied = np.where((significant == 1) & (stated != 0), stated, np.nan)
-    return findings.full(coalesce(findings.sign, implied))
+    return findings.full(coalesce(findings.sign, only((significant == 1) & (stated != 0), stated)))
 
 
 def _errors(findings: Findings) -> Floats:
@@ -94,38 +97,72 @@ def _flags(values: Floats) -> pd.arrays.BooleanArray:
     return pd.arrays.BooleanArray(values > 0, np.isnan(values))
 
 
-def compare(
-    original: Findings,
-    other: Findings,
-    alpha: float,
-    level: float,
-    variance_ratio: PerRow,
-    same_direction: PerRow,
-    sceptical: str,
-) -> Audit:
-    alpha, level = (
-        checked_number(*own, PROBABILITY) for own in ((alpha, "alpha"), (level, "level"))
-    )
+@dataclass(frozen=True)
+class Pairs:
+    """Each original's verdicts and its replication's: 1 or 0, and NaN where they are not known."""
+
+    original: Findings
+    other: Findings
+    alpha: float
+    partner: Ints
+    was_significant: Floats
+    is_significant: Floats
+    agree: Floats
+    """1 if the signs agree, and -1 if they do not."""
+    problems: Remarks
+
+    @classmethod
+    def of(
+        cls, original: Findings, other: Findings, alpha: float, same_direction: PerRow
+    ) -> "Pairs":
+        alpha = checked_number(alpha, "alpha", PROBABILITY)
+        original.require_evidence()
+        other.require_evidence()
+        partner = _partners(original, other)
+        ours, theirs = PRanges.of(original, alpha), PRanges.of(other, alpha)
+        before, after = _significant(original, ours, alpha), _significant(other, theirs, alpha)
+        signs = _signs(original, before) * _signs(other, after)[partner]
+        agree = original.full(coalesce(_stated_agreement(original, same_direction), signs))
+        problems = ours.unused(original.problems).about("the original's")
+        problems += theirs.unused(other.problems)[partner].about("the replication's")
+        return cls(original, other, alpha, partner, before, after[partner], agree, problems)
+
+    @property
+    def replicated(self) -> pd.arrays.BooleanArray:
+        known = ~np.isnan(self.is_significant)
+        succeeds = (self.is_significant == 1) & (self.agree > 0)
+        fails = known & ((self.is_significant == 0) | (self.agree < 0))
+        return pd.arrays.BooleanArray(succeeds, ~(succeeds | fails))
+
+    @property
+    def unsigned(self) -> Remarks:
+        reason = "a result has no sign, so the direction is not known (pass same_direction=)"
+        return Remarks.of((np.isnan(self.agree) & ~np.isnan(self.is_significant), reason))
+
+    def oriented(self) -> pd.DataFrame:
+        """The z-values with each original positive; a replication of unknown direction has none."""
+        turned = {
+            "z_original": np.abs(self.original.z),
+            "z_replication": np.abs(self.other.z[self.partner]) * self.agree,
+            "replicated": self.replicated,
+        }
+        return as_frame(turned, self.original.table.frame.index)
+
+
+def compare(pairs: Pairs, level: float, variance_ratio: PerRow, sceptical: str) -> Audit:
+    level = checked_number(level, "level", PROBABILITY)
     checked_choice(sceptical, "sceptical", replication.SCEPTICAL_KINDS)
-    original.require_evidence()
-    other.require_evidence()
-    partner, arguments = _partners(original, other), Arguments(original.table)
+    original, other, partner, agree = pairs.original, pairs.other, pairs.partner, pairs.agree
+    arguments = Arguments(original.table)
     if variance_ratio is None:
         ratio = _variance_ratio(original, other, partner)
     else:
         ratio = arguments.per_row(variance_ratio, "variance_ratio", POSITIVE)
-    was_significant, is_significant = _significant(original, alpha), _significant(other, alpha)
-    sign, other_sign = _signs(original, was_significant), _signs(other, is_significant)[partner]
-    is_significant = is_significant[partner]
-    agree = original.full(coalesce(_stated_agreement(original, same_direction), sign * other_sign))
-    fails = (is_significant == 0) | (agree < 0) & ~np.isnan(is_significant)
-    replicated = np.where(fails, 0.0, is_significant * agree)
 
-    side = np.where(sign < 0, -1.0, 1.0)
-    z_original, z_size = np.abs(original.z) * side, np.abs(other.z[partner])
-    z_other = z_size * side * agree
+    z_original, z_size = np.array(original.z), np.abs(other.z[partner])
+    z_other = np.copysign(z_size, z_original) * agree
     one_sided = other.full(other.one_sided)[partner]
-    critical = -special.ndtri(np.where(one_sided, alpha, alpha / 2))
+    critical = np.where(one_sided, -special.ndtri(pairs.alpha), -special.ndtri(pairs.alpha / 2))
     powers = replication.powers(z_original, ratio, critical)
     log_factor = replication.log_replication_factor(z_original, z_other, ratio)
     z_sceptical = replication.sceptical_z(z_original, z_size, ratio)
@@ -133,34 +170,20 @@ def compare(
     low, high = (z_original * np.sqrt(ratio) + end for end in (-reach, reach))
     inside = np.where(np.isnan(z_other + low), np.nan, (low <= z_other) & (z_other <= high))
 
-    def unused(findings: Findings) -> Remarks:
-        return PRanges.of(findings, alpha).unused(findings.problems)
-
-    problems = unused(original).about("the original's") + arguments.problems
-    problems += unused(other)[partner].about("the replication's")
-    both_points: Mask = ~np.isnan(z_original + z_size)
-    notes = Remarks.of(
-        (
-            np.isnan(agree) & ~np.isnan(is_significant),
-            "a result has no sign, so the direction is not known (pass same_direction=)",
-        ),
-        (
-            np.isnan(ratio) & both_points & ~arguments.empty,
-            "the studies' sizes are not known (name se= or n= in both, or pass variance_ratio=)",
-        ),
-    )
-    ranged = Remarks.of(
-        (~both_points & ~np.isnan(was_significant + is_significant), "a p is only a range")
-    )
+    problems, both_points = pairs.problems + arguments.problems, ~np.isnan(z_original + z_size)
+    unsized = "the studies' sizes are not known (name se= or n= in both, or pass variance_ratio=)"
+    notes = pairs.unsigned + Remarks.of((np.isnan(ratio) & both_points & ~arguments.empty, unsized))
+    both_read = ~np.isnan(original.log_p_limits[1] + other.log_p_limits[1][partner])
+    ranged = Remarks.of((both_read & ~both_points, "a p is only a range"))
     columns = {
         "z_original": z_original,
-        "z_replication": coalesce(z_other, other.z[partner]),
+        "z_replication": np.where(np.isnan(z_other), other.z[partner], z_other),
         "variance_ratio": ratio,
         "bf10_bound_original": bounds.sellke(original.p, original.log_p),
-        "original_significant": _flags(was_significant),
-        "replication_significant": _flags(is_significant),
+        "original_significant": _flags(pairs.was_significant),
+        "replication_significant": _flags(pairs.is_significant),
         "same_direction": _flags(agree),
-        "replicated": _flags(replicated),
+        "replicated": pairs.replicated,
         **dict(
             zip(("power_conditional", "power_predictive", "power_shrunken"), powers, strict=True)
         ),
@@ -179,28 +202,11 @@ def compare(
     return Audit(columns, problems, notes)
 
 
-def outcomes(original: Findings, other: Findings, alpha: float, same_direction: PerRow) -> Audit:
-    """A comparison for its z-values and verdicts alone, which need no variance ratio."""
-    return compare(original, other, alpha, 0.95, 1.0, same_direction, "nominal")
-
-
-def oriented(compared: Audit, index: pd.Index) -> pd.DataFrame:
-    """The z-values with each original positive; a replication of unknown direction has none."""
-    columns = compared.columns
-    direction = 2 * columns["same_direction"].to_numpy(float, na_value=np.nan) - 1
-    turned = {
-        "z_original": np.abs(columns["z_original"]),
-        "z_replication": np.abs(columns["z_replication"]) * direction,
-        "replicated": columns["replicated"],
-    }
-    return pd.DataFrame(turned, index)
-
-
-def rates_by_bound(original: Findings, compared: Audit, alpha: float, level: float) -> pd.DataFrame:
+def rates_by_bound(pairs: Pairs, level: float) -> pd.DataFrame:
     """Of the significant originals. A range of p that spans bands gets a row of its own."""
     level = checked_number(level, "level", PROBABILITY)
-    ranges, outcome = PRanges.of(original, alpha), compared.columns["replicated"]
-    chosen = compared.columns["original_significant"].to_numpy(bool, na_value=False)
+    ranges, outcome = PRanges.of(pairs.original, pairs.alpha), pairs.replicated
+    chosen = pairs.was_significant == 1
     first, last = ranges.bands(p_with_bound(_BOUND_CUTS)[::-1])
     # Bands of p run the other way from bands of the bound.
     band, labels = span_labels(
@@ -211,14 +217,14 @@ def rates_by_bound(original: Findings, compared: Audit, alpha: float, level: flo
         counts = np.bincount(band[rows[chosen]], minlength=len(labels))
         return np.append(counts, counts.sum())
 
-    pairs = count(~outcome.isna())
+    decided = count(~outcome.isna())
     successes = count(outcome.to_numpy(bool, na_value=False))
-    low, high = wilson_interval(successes / pairs, pairs.astype(float), level)
+    low, high = wilson_interval(successes / decided, decided.astype(float), level)
     columns = {
-        "pairs": pairs,
+        "pairs": decided,
         "undecided": count(outcome.isna()),
         "replicated": successes,
-        "rate": successes / pairs,
+        "rate": successes / decided,
         "rate_ci_low": low,
         "rate_ci_high": high,
     }

@@ -171,9 +171,8 @@ class LiteratureMethods(Door):
         (True, 0.8)
         """
         findings = self._read()
-        compared = replication.compare(
-            findings, read_other(other), alpha, level, variance_ratio, same_direction, sceptical
-        )
+        pairs = replication.Pairs.of(findings, read_other(other), alpha, same_direction)
+        compared = replication.compare(pairs, level, variance_ratio, sceptical)
         self._announce(findings, compared.problems + compared.notes)
         return audit.as_frame(compared.columns, self._data.index)
 
@@ -191,7 +190,6 @@ class LiteratureMethods(Door):
         ``undecided`` counts the pairs whose outcome is not known. Intervals are Wilson's.
         """
         findings = self._read()
-        compared = replication.outcomes(findings, read_other(other), alpha, same_direction)
-        undecided = compared.notes.only(compared.columns["replicated"].isna())
-        self._announce(findings, compared.problems + undecided)
-        return replication.rates_by_bound(findings, compared, alpha, level)
+        pairs = replication.Pairs.of(findings, read_other(other), alpha, same_direction)
+        self._announce(findings, pairs.problems + pairs.unsigned.only(pairs.replicated.isna()))
+        return replication.rates_by_bound(pairs, level)

@@ -110,9 +110,9 @@ class LiteraturePlots(PlotDoor):
     ) -> pd.DataFrame:
         """The numbers behind ``replication``, turned so that each original is positive."""
         findings = self._door._read()
-        compared = replication.outcomes(findings, read_other(other), alpha, same_direction)
-        self._door._announce(findings, compared.problems)
-        return replication.oriented(compared, findings.table.frame.index)
+        pairs = replication.Pairs.of(findings, read_other(other), alpha, same_direction)
+        self._door._announce(findings, pairs.problems)
+        return pairs.oriented()
 
     @quiet
     def replication(

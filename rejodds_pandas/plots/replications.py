@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from rejodds_pandas.plots.canvas import GREY, add_legend, footnote
+from rejodds_pandas.plots.canvas import GREY, accounting, add_legend, footnote
 from rejodds_pandas.plots.points import DENSITY_FROM, draw_points
 
 
@@ -38,7 +38,9 @@ def original_vs_replication(
         hue = pd.Series(np.where(replicated, "replicated", "did not replicate"))
     draw_points(ax, x[shown], y[shown], None if hue is None else hue[shown], style, "upper left")
     ax.set(xlabel="original |z|", ylabel="replication z (positive in the original's direction)")
-    counts = {"off the axes": paired & ~shown, "with no point value or no sign": ~paired}
-    missing = [f"{rows.sum():,} {reason}" for reason, rows in counts.items() if rows.any()]
-    footnote(ax, "; ".join([f"{shown.sum():,} of {len(shown):,} pairs shown", *missing]))
+    reasons = {
+        "off the axes": (paired & ~shown).sum(),
+        "with no point value or no sign": (~paired).sum(),
+    }
+    footnote(ax, accounting(shown.sum(), len(shown), reasons))
     return ax
