@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 OLDEST = .venv-oldest
 
-.PHONY: demo test test-oldest lint bench
+.PHONY: demo test test-oldest lint check-install bench accuracy
 
 demo: $(VENV)/with-
 	$(BIN)/rejodds demo
@@ -18,6 +18,12 @@ lint: $(VENV)/with-test $(VENV)/with-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+check-install:
+	PYTHON=$(PYTHON) bash .ci/check-install
+
+accuracy: $(VENV)/with-bench
+	$(BIN)/python -m benchmarks.accuracy
 
 bench: $(VENV)/with-bench
 	$(BIN)/python -m benchmarks $(ONLY)

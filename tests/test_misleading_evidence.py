@@ -50,6 +50,14 @@ def test_a_tiny_study_cannot_give_strong_evidence():
     assert design(n=50, df=49).misleading_evidence(0).iloc[0].tolist() == [0, 0, 1, 1]
 
 
+@pytest.mark.parametrize("effect", [50, 150, 1e6, -3e15])
+def test_a_vast_effect_all_but_rules_out_weak_and_misleading_evidence(effect):
+    table = pd.DataFrame({"n": [2, 5, 60, 1e8]})
+    for test in ("t", "z"):
+        chances = table.rejodds(test=test, design="paired").misleading_evidence(effect)
+        assert (chances < 3 / abs(effect) + 1e-12).all(axis=None)
+
+
 def assert_rates(expected, log_factors_h0, log_factors_h1, k):
     level = np.log(k)
     rates = np.array(

@@ -52,7 +52,7 @@ def _sources(findings: Findings) -> pd.api.extensions.ExtensionArray:
     return labelled(findings.full(findings.source), [source.name.lower() for source in Source])
 
 
-def _all_problems(findings: Findings) -> Remarks:
+def all_problems(findings: Findings) -> Remarks:
     designs = findings.designs
     return findings.problems + (designs.df_problems + designs.size_problems).only(
         ~findings.problems.rows
@@ -63,7 +63,7 @@ def describe_findings(findings: Findings, alpha: PerRow) -> Audit:
     findings.require_evidence()
     arguments = Arguments(findings.table)
     check = check_consistency(findings, arguments.per_row(alpha, "alpha", PROBABILITY))
-    problems = _all_problems(findings) + arguments.problems
+    problems = all_problems(findings) + arguments.problems
     sound = ~findings.bad_cells.rows
     has_test = sound & ((findings.statistics.test >= 0) | findings.uses_estimate)
     test = only(has_test, findings.test, np.full(1, -1))
@@ -174,7 +174,7 @@ def audit(
     log_bound = bounds.log_sellke(findings.log_p)
     low, high = findings.log_p_limits
     bound, log_ceiling = bounds.sellke(findings.p, findings.log_p), bounds.log_sellke(low)
-    problems = _all_problems(findings) + arguments.problems + factor.problems + design.problems
+    problems = all_problems(findings) + arguments.problems + factor.problems + design.problems
     notes = (
         _notes(findings, check, np.fmax(-findings.log_p, factor.values))
         + factor.unanswerable

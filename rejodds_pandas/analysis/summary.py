@@ -125,7 +125,7 @@ def tally_summary(
         raise ValueError("weight='paper' needs the paper role, as in .rejodds(paper='doi').")
     units, unit = Units.of(findings.table, by)
     ranges, factor = PRanges.of(findings, alpha), factor_where_possible(findings, prior)
-    usable, problems = ranges.usable, audit._all_problems(findings)
+    usable, problems = ranges.usable, audit.all_problems(findings)
 
     def table(codes: Ints, kinds: int, rows: Mask) -> Ints:
         chosen = slice(None) if rows.all() else rows

@@ -47,6 +47,8 @@ def _checked(table: Table, role: str) -> Numbers:
 
 def read_sizes(table: Table) -> Sizes:
     df, df1, df2, n, n1, n2 = (_checked(table, role) for role in DESIGN_ROLES[:6])
+    # In a table of p-values alone, a column "design" is likelier to say "cohort" than to be wrong.
+    is_sized = df.filled | df2.filled | n.filled | n1.filled
     return Sizes(
         df.value,
         df1.value,
@@ -56,7 +58,10 @@ def read_sizes(table: Table) -> Sizes:
         n2.value,
         design=table.words("design"),
         df_problems=df.problems + df1.problems + df2.problems,
-        size_problems=n.problems + n1.problems + n2.problems + table.unknown_words("design"),
+        size_problems=n.problems
+        + n1.problems
+        + n2.problems
+        + table.unknown_words("design").only(is_sized),
     )
 
 

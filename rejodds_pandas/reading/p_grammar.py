@@ -60,7 +60,8 @@ CLAUSE = re.compile(
 )
 _BARE = re.compile(rf"[ (\[{{\"'*]*+(?P<relation>{RELATION})? ?{_VALUE}", re.IGNORECASE)
 _DECORATION = re.compile(
-    rf"[a-d]?(?:[ )\]}}\"'*\u2020\u2021\u00a7\u00b6#+.,;]|\([^()7]{{1,60}}\)|{NS}|{_SIDED}|(?<= )[a-d]\b)*+",
+    rf"[a-d]?(?:[ )\]}}\"'*\u2020\u2021\u00a7\u00b6#+.,;]"
+    rf"|\([^()7]{{1,60}}\)|{NS}|{_SIDED}|(?<= )[a-d]\b)*+",
     re.IGNORECASE,
 )
 _ENDS = re.compile(rf"{NUMBER_ENDS}(?![A-Za-z]{{2}}|-7)")

@@ -77,7 +77,7 @@ def read_sheet(
     try:
         _refuse_if_huge(stream, source)
         stream.seek(0)
-        workbook = CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(stream)
         names = workbook.sheet_names
         if sheet is not None:
             by_place = names[sheet : sheet + 1] if isinstance(sheet, int) else []
@@ -89,7 +89,10 @@ def read_sheet(
                     f"{source} has no sheet {sheet!r}. It has {', '.join(map(repr, names))}."
                 )
             names = chosen
-        grids = {name: workbook.get_sheet_by_name(name).to_python() for name in names}
+        grids = {
+            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            for name in names
+        }
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ValueError(f"{source} cannot be opened as a workbook: {error}.") from None
     sheets = {name: [list(map(_as_text, row)) for row in grid] for name, grid in grids.items()}

@@ -49,7 +49,9 @@ def _by_secant(steps: int, test: Likelihood, shift: Floats, level: Floats) -> Fl
         slope = np.where(moved != place, (new_miss - miss) / (moved - place), slope)
         place, miss = moved, new_miss
     never_met = (np.abs(place) == edge) & (miss * place < 0)
-    return np.where(never_met, np.inf * place, np.where(settled, _statistic(moved, test), np.nan))
+    found = np.where(never_met, np.inf * place, np.where(settled, _statistic(moved, test), np.nan))
+    # Under a vast effect the threshold is too near the edge for this scale to resolve.
+    return np.where(size > 100 * edge, np.nan, found)
 
 
 def _point_threshold(test: Likelihood, shift: Floats, level: Floats) -> Floats:
@@ -79,25 +81,29 @@ def _for_point(test: Likelihood, shift: Floats, levels: Floats) -> Floats:
     return from_thresholds(above, below)
 
 
-def _log_factor_at(model: Model, position: Floats) -> Floats:
-    return log_bayes_factor(model, _statistic(np.sinh(position), model.likelihood))
+def _least_favourable(model: Model) -> Floats:
+    """The statistic with the lowest BF10, by golden section on a scale with no plateau."""
 
+    def log_factor_at(position: Floats) -> Floats:
+        return log_bayes_factor(model, _statistic(np.sinh(position), model.likelihood))
 
-def _lowest_position(model: Model, farthest: Floats) -> Floats:
     if not model.likelihood.has_sign or np.all(model.prior.is_symmetric()):
         return np.zeros(len(model))
-    low, high = -farthest, farthest
+    if (shift := model.point()) is not None:
+        return -1e12 * np.sign(shift)
+    high = np.arcsinh(np.minimum(np.sqrt(model.likelihood.df2) * (1 - 1e-12), 1e5))
+    low = -high
     probe = high - _GOLDEN * (high - low)
-    value = _log_factor_at(model, probe)
+    value = log_factor_at(probe)
     for _ in range(36):
         probe_is_left = probe < (low + high) / 2
         other = np.where(probe_is_left, low + _GOLDEN * (high - low), high - _GOLDEN * (high - low))
-        other_value = _log_factor_at(model, other)
+        other_value = log_factor_at(other)
         better = other_value < value
         best, worse = np.where(better, other, probe), np.where(better, probe, other)
         low, high = np.where(worse < best, worse, low), np.where(worse < best, high, worse)
         probe, value = best, np.minimum(value, other_value)
-    return probe
+    return _statistic(np.sinh(probe), model.likelihood)
 
 
 def _crossing(model: Model, lowest: Floats, end: Floats, level: Floats) -> Floats:
@@ -105,16 +111,16 @@ def _crossing(model: Model, lowest: Floats, end: Floats, level: Floats) -> Float
     from scipy.optimize import elementwise
 
     def miss(position: Floats, rows: Ints) -> Floats:
-        return np.arcsinh(_log_factor_at(model[rows], position) - level[rows])
+        return np.arcsinh(log_bayes_factor(model[rows], np.sinh(position)) - level[rows])
 
-    bracket = np.minimum(lowest, end), np.maximum(lowest, end)
+    bracket = np.arcsinh(np.minimum(lowest, end)), np.arcsinh(np.maximum(lowest, end))
     found = elementwise.find_root(
         miss, bracket, args=(np.arange(len(model)),), tolerances={"xatol": 1e-11, "fatol": 1e-11}
     )
     position = np.where(found.success, found.x, np.nan)
     everything = (found.status == -1) & (found.f_bracket[0] < 0)
     nothing = (found.status == -1) & (found.f_bracket[0] > 0)
-    statistic = _statistic(np.sinh(np.where(nothing, lowest, position)), model.likelihood)
+    statistic = np.where(nothing, lowest, np.sinh(position))
     return np.where(everything, np.inf * end, statistic)
 
 
@@ -132,8 +138,9 @@ def _chance_between(model: Model, low: Floats, high: Floats) -> Floats:
 
 def _for_prior(model: Model, levels: Floats) -> Floats:
     test = model.likelihood
-    farthest = np.arcsinh(np.minimum(np.sqrt(test.df2) * (1 - 1e-12), 1e5))
-    lowest = _lowest_position(model, farthest)
+    lowest, shift = _least_favourable(model), model.point()
+    # Far enough that H0 has nothing beyond, even on one df, and that a point H1 lies inside.
+    farthest = np.where(test.df2 < 10, 1e12, 1e5) if shift is None else 1e13 * (1 + np.abs(shift))
     above, below = np.empty((2, 2, len(model)))
     for place, level in enumerate(levels):
         high = _crossing(model, lowest, farthest, level)

@@ -1,0 +1,46 @@
+"""The manual's examples run, its links lead somewhere, and it names every public method."""
+
+import re
+
+import pytest
+
+import rejodds_pandas as rj
+from rejodds_pandas.doors.plots import Plots
+from tests.support import DATA, ROOT, bad_rows_allowed
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"(<!-- needs data -->\s*)?^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if "```python" in page.read_text("utf-8")],
+    ids=lambda page: page.name,
+)
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("REJODDS_DATA", str(DATA))
+    names = {}
+    for needs_data, code in EXAMPLE.findall(page.read_text("utf-8")):
+        if DATA.exists() or not needs_data:
+            with bad_rows_allowed():
+                exec(compile(code, page.name, "exec"), names)
+    assert names
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert anchor in [
+                re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings
+            ]
+
+
+def test_the_reference_names_everything_public():
+    named = set(re.findall(r"`(\w+)", (ROOT / "docs" / "api.md").read_text("utf-8")))
+    public = {*rj.__all__, *rj.priors.__all__, *dir(rj.RejOdds), *dir(Plots)}
+    assert {name for name in public if name[0] != "_" and not name.endswith("_data")} <= named
