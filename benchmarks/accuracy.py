@@ -127,13 +127,11 @@ def statsmodels_power(row):
 
 def main():
     warnings.simplefilter("ignore")
-    print(
-        "| Quantity | Values | Our largest error | Peer | Its largest error |\n| --- | ---: | ---: | --- | --- |"
-    )
+    print("| Quantity | Values | Our largest error | Peer | Its largest error |")
+    print("| --- | ---: | ---: | --- | --- |")
     for name, exact, ours, peer, theirs in (*tails(), *exact_factors(), *beside_r()):
-        print(
-            f"| {name} | {len(exact)} | {largest(ours, exact)} | {peer} | {largest(theirs, exact) if peer else ''} |"
-        )
+        their_error = largest(theirs, exact) if peer else ""
+        print(f"| {name} | {len(exact)} | {largest(ours, exact)} | {peer} | {their_error} |")
     table = reference("exact/power_t")
     ours = largest(table.rejodds.power("effect", "alpha"), table["power"], relative=True)
     theirs = largest(each_row(table, statsmodels_power), table["power"], relative=True)

@@ -1,11 +1,13 @@
 """The command line, start-up and Dask."""
 
+import compileall
 import subprocess
 import sys
 import tempfile
 from functools import partial
 from pathlib import Path
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -86,7 +88,9 @@ def on_dask(folder):
         "host": "127.0.0.1",
         "dashboard_address": None,
     }
-    with LocalCluster(**options) as cluster, Client(cluster):
+    # As docs/scaling.md advises: Dask's default hands memory back after every temporary array.
+    trimming = {"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}
+    with dask.config.set(trimming), LocalCluster(**options) as cluster, Client(cluster):
         for name, call in (
             ("bound", lambda t: t.rejodds.bound().mean()),
             ("bayes_factor", lambda t: t.rejodds.bayes_factor(log=True).mean()),
@@ -102,6 +106,8 @@ def on_dask(folder):
 
 
 def cases():
+    # pip compiles a package that it installs, but not a checkout.
+    compileall.compile_dir(Path(rj.__file__).parent, quiet=1)
     pandas = python("import pandas")
     yield Case(
         "import",

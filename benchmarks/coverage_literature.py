@@ -65,17 +65,20 @@ def as_printed(table, style):
         return table
     two_decimals = p >= {"2 decimals": 0.005, "2 decimals from .01": 0.01}.get(style, 1)
     text = np.where(two_decimals, np.char.mod("%.2f", p), np.char.mod("%.3f", p))
+    text = np.where(p < 0.001, "< .001", text)
     if style.startswith("thresholds"):
-        marks = np.select([p < 0.01, p < 0.05], ["< .01", "< .05"], "> .05")
+        marks = np.select([p < 0.001, p < 0.01, p < 0.05], ["< .001", "< .01", "< .05"], "> .05")
         text = np.where(table["paper"] % 2, marks, text)
-    return table.assign(p=np.where(p < 0.001, "< .001", text))
+    if style == "only < .05":
+        text = np.where(table["paper"] % 2, np.where(p < 0.05, "< .05", "> .05"), text)
+    return table.assign(p=text)
 
 
 def selection_row(field, papers, style, repeats):
     random, found = np.random.default_rng(papers), []
     for _ in range(repeats):
         table = as_printed(field.published(papers, random), style)
-        ladder = LADDER if style.endswith("ladder") else ()
+        ladder = () if style.endswith("literally") else None
         fit = table.rejodds.selection_model(rng=random, ladder=ladder)
         found.append([fit.significant, fit.err, *fit.err_interval, fit.edr, *fit.edr_interval])
     significant, *rates = np.transpose(found)
@@ -114,7 +117,8 @@ def main(repeats):
         "2 decimals",
         "2 decimals from .01",
         "thresholds",
-        "thresholds, with ladder",
+        "thresholds, read literally",
+        "only < .05",
     )
     cases += [(MIXED, 500, style) for style in styles]
     header = ["Field", "Printed as", "Significant", "True ERR", "Mean", "Covered"]

@@ -126,6 +126,19 @@ def test_the_inverse_round_trips(wanted, kind, sides):
     assert tests.rejodds(p=p).bound(kind).tolist() == pytest.approx([wanted] * 4, rel=1e-7)
 
 
+def test_threads_change_nothing(monkeypatch):
+    random = np.random.default_rng(0)
+    p, t = pd.Series(random.random(600_001)), pd.DataFrame({"t": random.normal(size=100_001)})
+    answers = []
+    for threads in ("1", "3"):
+        monkeypatch.setenv("REJODDS_THREADS", threads)
+        answers.append([*p.rejodds.bound(), *t.rejodds(n1=20, n2=30).bayes_factor()])
+    assert answers[0] == answers[1]
+    p.iloc[-1] = 1.7
+    with pytest.warns(rj.DataWarning, match="1 of 600,001"):
+        assert p.rejodds.bound().isna().sum() == 1
+
+
 def test_bad_arguments():
     with pytest.raises(ValueError, match="sellke"):
         pd.Series([0.1]).rejodds.bound("selke")

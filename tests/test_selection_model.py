@@ -61,7 +61,14 @@ def test_no_run_of_em_beats_the_solver(seed, alpha, count):
 
 
 @pytest.mark.parametrize(
-    ("style", "ladder"), [("exact", ()), ("3 decimals", ()), ("thresholds", LADDER)]
+    ("style", "ladder"),
+    [
+        ("exact", None),
+        ("3 decimals", None),
+        ("thresholds", LADDER),
+        ("thresholds", None),
+        ("only < .05", None),
+    ],
 )
 def test_a_large_selected_literature_gives_its_true_rates(style, ladder):
     table = as_printed(MIXED.published(20_000, np.random.default_rng(3)), style)
@@ -69,6 +76,16 @@ def test_a_large_selected_literature_gives_its_true_rates(style, ladder):
     assert found.err == pytest.approx(MIXED.err, abs=0.012)
     assert found.edr == pytest.approx(MIXED.edr, abs=0.07)
     assert found.odr > 0.85
+
+
+def test_intervals_span_both_readings_of_a_threshold():
+    table = as_printed(MIXED.published(1000, np.random.default_rng(5)), "thresholds").rejodds
+    default, stepped, literal = (
+        table.selection_model(100, 0, ladder=rungs) for rungs in (None, LADDER, ())
+    )
+    assert default.err == pytest.approx(stepped.err)
+    assert default.err_interval == pytest.approx((stepped.err_interval[0], literal.err_interval[1]))
+    pd.testing.assert_frame_equal(default.predict(), stepped.predict())
 
 
 def test_intervals_cover():

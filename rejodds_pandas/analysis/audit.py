@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from rejodds_pandas.analysis import evidence, planning
 from rejodds_pandas.analysis.arguments import POSITIVE, PROBABILITY, Arguments, PerRow
@@ -17,6 +16,7 @@ from rejodds_pandas.reading.findings import NO_SOURCE, Findings, Source
 from rejodds_pandas.reading.remarks import Remarks, labelled
 from rejodds_pandas.reading.vocabulary import Test
 from rejodds_pandas.stats import bounds
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import LN10, Floats, Mask, coalesce, only
 from rejodds_pandas.stats.priors import Prior
 from rejodds_pandas.stats.tails import KNOWN_VARIANCE

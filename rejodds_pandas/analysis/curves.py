@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from rejodds_pandas.analysis import evidence, planning
 from rejodds_pandas.analysis.arguments import FINITE, Arguments, Rule, checked_number
@@ -15,6 +14,7 @@ from rejodds_pandas.analysis.p_ranges import PRanges, p_with_bound
 from rejodds_pandas.reading.findings import Findings
 from rejodds_pandas.reading.remarks import Remarks, labelled
 from rejodds_pandas.stats import bounds
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import LN10, Floats, Mask
 from rejodds_pandas.stats.priors import Prior
 

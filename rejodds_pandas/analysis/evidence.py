@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy import special
 
 from rejodds_pandas.analysis.arguments import (
     ABOVE_ONE,
@@ -22,6 +21,7 @@ from rejodds_pandas.reading.remarks import Remarks
 from rejodds_pandas.reading.roles import EVIDENCE_ROLES
 from rejodds_pandas.reading.vocabulary import Sides, Test
 from rejodds_pandas.stats import bounds, tails
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import Floats, Mask, fill, only
 from rejodds_pandas.stats.bayes_factors import log_bayes_factor
 from rejodds_pandas.stats.power import power

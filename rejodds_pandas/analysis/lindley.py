@@ -5,12 +5,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import special
 
 from rejodds_pandas.analysis.arguments import POSITIVE, PROBABILITY, checked_choice
 from rejodds_pandas.analysis.evidence import DIRECTIONS
 from rejodds_pandas.analysis.p0p1_curves import checked_numbers
 from rejodds_pandas.stats import lindley as formulas
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import LN10, quiet
 from rejodds_pandas.stats.averaging import one_side
 from rejodds_pandas.stats.priors import Normal, Prior, StretchedBeta

@@ -5,7 +5,6 @@ from typing import Literal, Unpack
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import special
 
 from rejodds_pandas.analysis import p0p1
 from rejodds_pandas.analysis.arguments import (
@@ -20,6 +19,7 @@ from rejodds_pandas.analysis.arguments import (
 from rejodds_pandas.analysis.hypotheses import FamilyName, Hypotheses, Shape, whole_from
 from rejodds_pandas.reading.table import Table
 from rejodds_pandas.stats import contours as curves
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats import two_hypotheses
 from rejodds_pandas.stats.arrays import Floats, quiet
 from rejodds_pandas.stats.counts import Poisson

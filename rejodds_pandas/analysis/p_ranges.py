@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from rejodds_pandas.reading.findings import NO_SOURCE, Findings, Source
 from rejodds_pandas.reading.remarks import Remarks
@@ -53,7 +52,10 @@ class PRanges:
 
 def p_with_bound(wanted: Sequence[float]) -> Floats:
     """The p at which the default bound has each value, for values well above 1."""
-    return np.exp(special.lambertw(-1 / (np.e * np.array(wanted)), -1).real)
+    surprise = start = 1 + np.log(np.array(wanted, float))
+    for _ in range(60):
+        surprise = start + np.log(surprise)
+    return np.exp(-surprise)
 
 
 def span_labels(first: Ints, last: Ints, cuts: Sequence[float]) -> tuple[Ints, list[str]]:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from rejodds_pandas.analysis.arguments import (
     POSITIVE,
@@ -22,6 +21,7 @@ from rejodds_pandas.reading.findings import Findings
 from rejodds_pandas.reading.remarks import Remarks
 from rejodds_pandas.reading.vocabulary import Sides, Test
 from rejodds_pandas.stats import bounds, replication
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import LN10, Floats, Ints, Mask, coalesce, only
 from rejodds_pandas.stats.resampling import wilson_interval
 from rejodds_pandas.stats.tails import normal_root

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rejodds_pandas.analysis.arguments import PROBABILITY, Rule, checked_number
+from rejodds_pandas.analysis.ladder import Ladder
 from rejodds_pandas.analysis.selection_fit import COUNTS, RATES, Interval, SelectionFit
 from rejodds_pandas.analysis.shares import members_by_content, shares_of, span_rule
 from rejodds_pandas.analysis.tallies import (
@@ -22,7 +23,7 @@ from rejodds_pandas.analysis.tallies import (
     seed_from,
     summed,
 )
-from rejodds_pandas.analysis.z_ranges import RowsOfTable, Standing, ZRanges
+from rejodds_pandas.analysis.z_ranges import Standing, ZRanges
 from rejodds_pandas.reading.findings import Findings
 from rejodds_pandas.reading.remarks import Remarks
 from rejodds_pandas.stats.arrays import Floats, Ints, blocks, in_blocks, quiet
@@ -48,7 +49,8 @@ class TooFewResults(ValueError):
 class SelectionTally:
     alpha: float
     borderline: bool
-    ladder: tuple[float, ...]
+    ladder: tuple[float, ...] | None
+    """None if the table is to decide; the cells are then as printed."""
     units: Units
     standings: Ints
     """Units by ``Standing``, and a last column of the inequalities among the fitted results."""
@@ -56,18 +58,19 @@ class SelectionTally:
 
 
 @quiet
-def _tally(
-    findings: Findings, by: By, alpha: float, borderline: bool, ladder: Sequence[float]
+def tally_with_ranges(
+    findings: Findings, by: By, alpha: float, borderline: bool, ladder: Sequence[float] | None
 ) -> tuple[SelectionTally, ZRanges]:
     alpha = checked_number(alpha, "alpha", _ALPHA)
-    z_ranges = ZRanges.of(findings, alpha, ladder)
+    z_ranges = ZRanges.of(findings, alpha, () if ladder is None else ladder)
     units, unit = Units.of(findings.table, by)
     fitted = z_ranges.fitted(borderline)
     standings = dense_counts(unit, z_ranges.standing, len(units), len(Standing) + 1)
     standings[:, -1] = np.bincount(unit[fitted & z_ranges.ranges.is_inequality], None, len(units))
     cells = in_blocks(ZCurve(alpha).cells, *z_ranges.z(fitted))  # type: ignore[arg-type]
     counts = Counts.of(unit[fitted], cells.astype(np.int64))
-    return SelectionTally(alpha, borderline, tuple(ladder), units, standings, counts), z_ranges
+    rungs = None if ladder is None else tuple(ladder)
+    return SelectionTally(alpha, borderline, rungs, units, standings, counts), z_ranges
 
 
 def tally_selection(
@@ -76,10 +79,10 @@ def tally_selection(
     *,
     alpha: float = 0.05,
     borderline: bool = True,
-    ladder: Sequence[float] = (),
+    ladder: Sequence[float] | None = None,
 ) -> tuple[SelectionTally, Remarks]:
     """One chunk's counts, and the problems to tell the caller about."""
-    tally, z_ranges = _tally(findings, by, alpha, borderline, ladder)
+    tally, z_ranges = tally_with_ranges(findings, by, alpha, borderline, ladder)
     return tally, z_ranges.problems
 
 
@@ -165,15 +168,11 @@ def _counts(tally: SelectionTally) -> dict[str, Any]:
 
 
 def _notes(counts: dict[str, Any], tally: SelectionTally) -> tuple[str, ...]:
-    significant, censored, borderline = (counts[name] for name in COUNTS[1:4])
+    significant, borderline = counts["significant"], counts["borderline"]
     treated = "significant" if tally.borderline else "not significant"
     notes = {
         "edr and max_fdr extrapolate to results that were never seen, and assume that every "
         "significant result had the same chance to appear.": True,
-        f"{censored:,} of the significant results are inequalities. If '< .05' means 'but not "
-        "< .01', the rates are too high: compare ladder=[0.05, 0.01, 0.001].": (
-            censored > 0.05 * significant and not tally.ladder
-        ),
         f"{borderline:,} results that round to alpha count as {treated}: compare "
         f"borderline={not tally.borderline}.": borderline > 0.01 * significant,
         f"{counts['undecided']:,} inequalities lie on both sides of alpha, and are left out.": (
@@ -227,7 +226,7 @@ def _fit(
         odr_interval=odr_interval,
         notes=notes,
         includes_borderline=tally.borderline,
-        ladder=tally.ladder,
+        ladder=tally.ladder or (),
     )
     independent = fit.papers or fit.significant
     if not resamples or independent < FEWEST_PAPERS:
@@ -245,6 +244,40 @@ def _fit(
     err_low, edr_low = np.minimum(low, (fit.err, fit.edr)).tolist()
     err_high, edr_high = np.maximum(high, (fit.err, fit.edr)).tolist()
     return replace(fit, err_interval=(err_low, err_high), edr_interval=(edr_low, edr_high))
+
+
+def _on_ladder(tally: SelectionTally, ladder: Ladder) -> SelectionTally:
+    cells = Counts.at(tally.cells.owner, ladder.recoded(tally.cells.code), tally.cells.count)
+    in_order = Counts.merged([cells], [np.arange(len(tally.units))])
+    return replace(tally, cells=in_order, ladder=ladder.rungs)
+
+
+def _under_both_readings(
+    tally: SelectionTally, ladder: Ladder | None, fit: Callable[[SelectionTally], SelectionFit]
+) -> SelectionFit:
+    """Estimates from the likelier reading of the thresholds, and intervals that span both."""
+    if ladder is None or not np.isin(tally.cells.code, ladder.open_cells[:-1]).any():
+        return fit(tally)
+    readings = [tally, _on_ladder(tally, ladder)]
+    chosen = fit(readings.pop(ladder.is_likely))
+    try:
+        other = fit(readings[0])
+    except TooFewResults:
+        return chosen
+
+    def spanning(own: Interval, theirs: Interval) -> Interval:
+        return float(np.minimum(own[0], theirs[0])), float(np.maximum(own[1], theirs[1]))
+
+    note = (
+        f"a threshold such as '< .05' is {'' if ladder.is_likely else 'not '}taken to rule out the "
+        f"next lower one. On the other reading err is {other.err:.3f}; the intervals span both."
+    )
+    return replace(
+        chosen,
+        err_interval=spanning(chosen.err_interval, other.err_interval),
+        edr_interval=spanning(chosen.edr_interval, other.edr_interval),
+        notes=(*chosen.notes, note),
+    )
 
 
 def _row(tally: SelectionTally, fit: SelectionFit | None, problem: str | None) -> dict[str, Any]:
@@ -266,6 +299,7 @@ def finish_selection(
     level, resamples = checked_number(level, "level", PROBABILITY), checked_resamples(bootstrap)
     spacing = checked_number(spacing, "spacing", _SPACING)
     seed, units = seed_from(rng), tally.units
+    ladder = Ladder.found_in(tally.cells.code, tally.alpha) if tally.ladder is None else None
     fits = 1 + units.groups * bool(units.keys)
 
     def fitted(part: SelectionTally, place: int) -> SelectionFit:
@@ -274,7 +308,9 @@ def finish_selection(
                 progress(place * resamples + done, fits * resamples)
 
         try:
-            return _fit(part, spacing, level, resamples, seed, advance)
+            return _under_both_readings(
+                part, ladder, lambda read: _fit(read, spacing, level, resamples, seed, advance)
+            )
         finally:
             advance(resamples)
 
@@ -290,11 +326,3 @@ def finish_selection(
             rows.append(_row(part, None, str(refusal)))
     table = pd.DataFrame(rows, index=units.index()).astype({"papers": "Int64"})
     return replace(whole, by_group=table.iloc[units.order()], groups=groups)
-
-
-def tally_with_rows(
-    findings: Findings, by: By, alpha: float, borderline: bool, ladder: Sequence[float]
-) -> tuple[SelectionTally, RowsOfTable]:
-    """For a table in memory, whose fit can then predict its rows."""
-    tally, z_ranges = _tally(findings, by, alpha, borderline, ladder)
-    return tally, RowsOfTable.of(findings, z_ranges)

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import special
 
 from rejodds_pandas.analysis import evidence
 from rejodds_pandas.analysis.arguments import (
@@ -18,6 +17,7 @@ from rejodds_pandas.analysis.arguments import (
 from rejodds_pandas.reading.findings import Findings
 from rejodds_pandas.reading.numbers import read_numbers
 from rejodds_pandas.reading.table import Table
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import LN10, Floats, quiet
 from rejodds_pandas.stats.priors import Point, Prior, StretchedBeta
 from rejodds_pandas.stats.sequential import stopping_chances

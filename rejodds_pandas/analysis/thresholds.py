@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from rejodds_pandas.analysis import audit, evidence
 from rejodds_pandas.analysis.arguments import PROBABILITY, checked_number
@@ -13,6 +12,7 @@ from rejodds_pandas.analysis.summary import GRADES
 from rejodds_pandas.analysis.tallies import By, Units, dense_counts
 from rejodds_pandas.reading.findings import Findings
 from rejodds_pandas.reading.remarks import Remarks
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import Floats, Ints, Mask
 from rejodds_pandas.stats.priors import Prior
 

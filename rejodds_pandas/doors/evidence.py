@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from rejodds_pandas.analysis import audit, evidence, extraction
 from rejodds_pandas.analysis.arguments import PerRow
@@ -13,6 +12,7 @@ from rejodds_pandas.analysis.evidence import PriorOrBound
 from rejodds_pandas.analysis.planning import Effect
 from rejodds_pandas.doors.base import Alternative, Door, Measure
 from rejodds_pandas.reading.remarks import Remarks
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import quiet
 from rejodds_pandas.stats.priors import Prior
 

@@ -109,7 +109,7 @@ class LiteratureMethods(Door):
         alpha: float = 0.05,
         level: float = 0.95,
         borderline: bool = True,
-        ladder: Sequence[float] = (),
+        ladder: Sequence[float] | None = None,
         spacing: float = 1,
         progress: Progress = None,
     ) -> SelectionFit:
@@ -120,7 +120,8 @@ class LiteratureMethods(Door):
         It assumes that all significant results were as likely to appear, which p-hacking breaks.
 
         ``borderline`` is whether a p that rounds to alpha counts as significant. With
-        ``ladder=[0.05, 0.01, 0.001]``, ``< .05`` means from .01 to .05, and so on. The normals'
+        ``ladder=[0.05, 0.01, 0.001]``, ``< .05`` means from .01 to .05, and so on; ``()`` reads
+        it literally. By default the table decides, and the intervals span both. The normals'
         means are ``spacing`` apart. With ``by``, the fit also has ``by_group`` and ``groups``.
         Too few significant results raise ValueError.
 
@@ -130,12 +131,14 @@ class LiteratureMethods(Door):
         0.8
         """
         findings = self._read()
-        tally, rows = selection.tally_with_rows(findings, by, alpha, borderline, ladder)
-        self._announce(findings, rows.z_ranges.problems)
+        tally, z_ranges = selection.tally_with_ranges(findings, by, alpha, borderline, ladder)
+        self._announce(findings, z_ranges.problems)
         fit = selection.finish_selection(
             tally, spacing=spacing, level=level, bootstrap=bootstrap, rng=rng, progress=progress
         )
-        return replace(fit, rows=rows)
+        if ladder is None and fit.ladder:
+            z_ranges = ZRanges.of(findings, alpha, fit.ladder)
+        return replace(fit, rows=RowsOfTable.of(findings, z_ranges))
 
     @quiet
     def predict_replication(self, fit: SelectionFit) -> pd.DataFrame:

@@ -181,18 +181,20 @@ def read_delimited(
             layout.is_blank(row[len(header) - 1 :]) for row in top
         ):
             header = header[:-1]
-        names, rest = layout.column_names(header, source), chain(top[seen:], records)
-        while (rows := list(islice(rest, rows_at_once))) or not written:
-            kept = [
-                row if len(row) == len(names) else _fitted(row, len(names), seen + place, source)
-                for place, row in enumerate(rows, 1)
-                if row and (row[0].strip(" \t`") or not layout.is_blank(row[1:]))
-            ]
-            if kept or not rows:
-                yield layout.as_frame(kept, names, written, source)
-            if not rows:
+        names = layout.column_names(header, source)
+        width, rest = len(names), enumerate(chain(top[seen:], records), seen + 1)
+        while True:
+            # One flat list: a million small ones would keep the garbage collector busy.
+            cells: Row = []
+            before = seen
+            for seen, row in islice(rest, rows_at_once):
+                if row and (row[0].strip(" \t`") or not layout.is_blank(row[1:])):
+                    cells += row if len(row) == width else _fitted(row, width, seen, source)
+            if cells or seen == before and not written:
+                yield layout.as_frame(cells, names, written, source)
+            written += len(cells) // width
+            if seen == before:
                 break
-            seen, written = seen + len(rows), written + len(kept)
     except csv.Error as error:
         line = f" near line {records.line_num}" if hasattr(records, "line_num") else ""
         if "field limit" in str(error):

@@ -350,8 +350,10 @@ class Findings:
     @cached_property
     def z(self) -> Floats:
         """The normal statistic with the same two-sided p."""
-        z = self._with_sign(tails.normal_root(self.log_both_tails))
         is_own = self._is_computed & (self.test == Test.Z)
+        if is_own.all():
+            return np.array(self.full(self._computed_root.value))
+        z = self._with_sign(tails.normal_root(self.log_both_tails))
         return self.full(only(is_own, self._computed_root.value, np.where(np.isinf(z), np.nan, z)))
 
     @cached_property

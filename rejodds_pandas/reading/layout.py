@@ -79,7 +79,7 @@ def column_names(header: Row, source: str) -> list[str]:
 
 def _ends_in_totals(rows: Sequence[Row]) -> bool:
     """A result may be called "Total" too, but then only its counts are sums."""
-    if not 2 < len(rows) <= _MOST_ROWS_WITH_TOTALS or not any(map(_TOTAL.fullmatch, rows[-1])):
+    if not any(map(_TOTAL.fullmatch, rows[-1])):
         return False
     for column in zip(*rows, strict=True):
         *above, last = pd.to_numeric([cell.replace(",", ".") for cell in column], errors="coerce")
@@ -88,13 +88,17 @@ def _ends_in_totals(rows: Sequence[Row]) -> bool:
     return False
 
 
-def as_frame(rows: Sequence[Row], names: list[str], first_row: int, source: str) -> pd.DataFrame:
-    """Rows of one length as a frame of text, with empty cells missing."""
-    if not first_row and _ends_in_totals(rows):
+def as_frame(flat: list[str], names: list[str], first_row: int, source: str) -> pd.DataFrame:
+    """Cells, row after row, as a frame of text with the empty ones missing."""
+    cells = np.fromiter(flat, object, len(flat)).reshape(-1, len(names))
+    if (
+        not first_row
+        and 2 < len(cells) <= _MOST_ROWS_WITH_TOTALS
+        and _ends_in_totals(cells.tolist())
+    ):
         raise ValueError(
             f"The last row of {source} adds up the others, and is no result. Delete it."
         )
-    cells = np.array(rows, object).reshape(len(rows), len(names))
     cells[cells == ""] = np.nan
-    index = pd.RangeIndex(first_row, first_row + len(rows))
+    index = pd.RangeIndex(first_row, first_row + len(cells))
     return pd.DataFrame(cells, index=index, columns=names, dtype=pd.Index([""]).dtype, copy=False)

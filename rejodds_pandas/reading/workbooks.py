@@ -99,7 +99,7 @@ def read_sheet(
     sheets = {name: rows for name, rows in sheets.items() if not all(map(layout.is_blank, rows))}
     rows = sheets[_only_plausible(sheets, wanted, source)]
     header, *body = rows[layout.header_index(rows) :]
-    body = [row for row in body if not layout.is_blank(row)]
-    frame = layout.as_frame(body, layout.column_names(header, source), 0, source)
+    cells = [cell for row in body if not layout.is_blank(row) for cell in row]
+    frame = layout.as_frame(cells, layout.column_names(header, source), 0, source)
     unnamed = [not name.strip() for name in header]
     return frame.loc[:, ~(frame.isna().all().to_numpy() & unnamed)]

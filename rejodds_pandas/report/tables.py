@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, BinaryIO, cast
 
 import numpy as np
@@ -84,29 +85,28 @@ def _write_json_lines(chunks: Chunks, stream: BinaryIO) -> None:
         )
 
 
+def _as_arrow(chunk: pd.DataFrame) -> Any:
+    arrow = require("pyarrow", "formats")
+    columns = (
+        cells.astype("string") if cells.dtype == object else cells for _, cells in chunk.items()
+    )
+    arrays = [arrow.array(column, from_pandas=True) for column in columns]
+    return arrow.table(arrays, names=_unique_names(chunk, "Parquet"))
+
+
 def _write_parquet(chunks: Chunks, stream: BinaryIO) -> None:
-    arrow, parquet = require("pyarrow", "formats"), require("pyarrow.parquet", "formats")
-    writer = None
-    try:
-        for chunk in chunks:
-            names = _unique_names(chunk, "Parquet")
-            columns = [
-                column.astype("string") if column.dtype == object else column
-                for _, column in chunk.items()
-            ]
-            table = arrow.table(
-                [arrow.array(column, from_pandas=True) for column in columns], names=names
-            )
-            if writer is None:
-                # A dictionary of floats that are all different only costs time.
-                repeating = [
-                    field.name for field in table.schema if not arrow.types.is_floating(field.type)
-                ]
-                writer = parquet.ParquetWriter(stream, table.schema, use_dictionary=repeating)
-            writer.write_table(table.cast(writer.schema))
-    finally:
-        if writer is not None:
-            writer.close()
+    parquet, tables = require("pyarrow.parquet", "formats"), map(_as_arrow, chunks)
+    first = next(tables)
+    # A dictionary of floats that are all different only costs time.
+    repeating = [field.name for field in first.schema if field.type != "double"]
+    writer = parquet.ParquetWriter(stream, first.schema, use_dictionary=repeating)
+    # A second core encodes each chunk while the next is being computed.
+    with writer, ThreadPoolExecutor(1) as background:
+        writing = background.submit(writer.write_table, first)
+        for table in tables:
+            writing.result()
+            writing = background.submit(writer.write_table, table.cast(writer.schema))
+        writing.result()
 
 
 def _sheet_cell(cell: object) -> object:

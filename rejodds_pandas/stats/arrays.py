@@ -1,6 +1,9 @@
 """Array types, and ways to run a formula over some rows or over cache-sized blocks."""
 
+import os
+import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -35,6 +38,19 @@ def in_blocks(compute: Callable[..., Floats], *columns: Any, size: int = 32_768)
     for block in blocks(len(result), size):
         result[block] = compute(*(column[block] for column in columns))
     return result
+
+
+def on_all_cores(work: Callable[[slice], _R], count: int, least: int) -> list[_R]:
+    """Give each core one stretch of at least ``least`` rows. NumPy releases the GIL on long arrays.
+
+    A caller that is not the main thread, such as a Dask worker, already shares the cores out.
+    """
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    threads = min(int(os.environ.get("REJODDS_THREADS") or min(cores or 1, 4)), count // least)
+    if threads < 2 or threading.current_thread() is not threading.main_thread():
+        return [work(slice(0, count))]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(quiet(work), blocks(count, -(-count // threads))))
 
 
 def fill(result: Floats, where: Mask, compute: Callable[..., Floats], *columns: Any) -> None:

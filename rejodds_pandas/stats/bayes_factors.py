@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from rejodds_pandas.stats.arrays import LN2, Floats, Ints, Mask, fill, in_blocks
+from rejodds_pandas.stats.arrays import LN2, Floats, Ints, Mask, fill, in_blocks, on_all_cores
+from rejodds_pandas.stats.derived_priors import CauchyLength
 from rejodds_pandas.stats.model import Model
+from rejodds_pandas.stats.priors import Cauchy
 from rejodds_pandas.stats.shortcuts import log_factor_by_shortcut
 
 
@@ -45,5 +47,12 @@ def log_bayes_factor(model: Model, statistic: Floats, signed: Mask | None = None
 
     A row that is not ``signed`` gets the likelihood of the statistic's absolute value.
     """
-    signed = np.ones(len(model), bool) if signed is None else signed
-    return in_blocks(_log_factor, model, statistic, signed)
+    marks = np.ones(len(model), bool) if signed is None else signed
+
+    def stretch(rows: slice) -> Floats:
+        return in_blocks(_log_factor, model[rows], statistic[rows], marks[rows])
+
+    # Threads pay on the Cauchy mixture's long arrays. On shorter ones they queue for the GIL.
+    if isinstance(model.prior, Cauchy | CauchyLength):
+        return np.concatenate(on_all_cores(stretch, len(model), 32_768))
+    return stretch(slice(None))

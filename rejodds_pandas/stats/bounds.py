@@ -1,9 +1,18 @@
 """Upper bounds on BF10: the most that any prior of a class can make of a result."""
 
 import numpy as np
-from scipy import special
 
-from rejodds_pandas.stats.arrays import LN2, Floats, Mask, blocks, fill, in_blocks, quiet
+from rejodds_pandas.stats import scipy_special as special
+from rejodds_pandas.stats.arrays import (
+    LN2,
+    Floats,
+    Mask,
+    blocks,
+    fill,
+    in_blocks,
+    on_all_cores,
+    quiet,
+)
 from rejodds_pandas.stats.shortcuts import log_g_factor
 from rejodds_pandas.stats.tails import critical_root, two_sided_from_one
 
@@ -44,15 +53,19 @@ def sellke_if_all_valid(p: Floats, log: bool) -> Floats | None:
     Zero has no point value, so it gives NaN. Each block is checked while it is in the cache.
     """
     result = np.empty(len(p))
-    for block in blocks(len(p), 32_768):
-        values = p[block]
-        if np.fmin.reduce(values) < 0 or np.fmax.reduce(values) > 1:
-            return None
-        if log:
-            result[block] = log_sellke(np.log(np.where(values == 0, np.nan, values)))
-        else:
-            _write_sellke(values, result[block])
-    return result
+
+    def all_valid(rows: slice) -> bool:
+        for block in blocks(rows.stop - rows.start, 32_768):
+            values, out = p[rows][block], result[rows][block]
+            if np.fmin.reduce(values) < 0 or np.fmax.reduce(values) > 1:
+                return False
+            if log:
+                out[:] = log_sellke(np.log(np.where(values == 0, np.nan, values)))
+            else:
+                _write_sellke(values, out)
+        return True
+
+    return result if all(on_all_cores(all_valid, len(p), 250_000)) else None
 
 
 def _log_small_sample(log_p: Floats) -> Floats:

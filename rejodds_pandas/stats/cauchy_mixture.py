@@ -12,8 +12,8 @@ nearest singularity. That distance picks each row's rule before any node is comp
 from functools import cache, partial
 
 import numpy as np
-from scipy import special
 
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import Floats, Ints, fill, in_blocks
 from rejodds_pandas.stats.quadrature import log_integral
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy import special
 
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import Floats, Ints, Mask, Rows, fill, in_blocks
 from rejodds_pandas.stats.gamma_tails import (
     SMALLEST_PLAIN_TAIL,

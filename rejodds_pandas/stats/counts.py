@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from scipy import special
 
 from rejodds_pandas.stats import count_mixture
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import Floats, Ints, Mask, fill
 from rejodds_pandas.stats.families import Family, Reading, signs
 from rejodds_pandas.stats.gamma_tails import gamma_quantile, log_gamma_tails, log_poisson_term

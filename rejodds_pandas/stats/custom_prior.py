@@ -130,7 +130,7 @@ class Custom(Prior):
 
     @cached_property
     def _table(self) -> Tabulated:
-        centre, reach = self.landmarks()[0], 24 * self.spread()
+        centre, reach = self.landmarks()[0], 40 * self.spread()
         low, high = self.support()
         return Tabulated(self._log_pdf, max(low, centre - reach), min(high, centre + reach))
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy import special
 
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import Floats, Mask, Rows, fill, only, take
 from rejodds_pandas.stats.gamma_tails import (
     SMALLEST_PLAIN_TAIL,

@@ -1,8 +1,10 @@
 """The gamma distribution of unit rate, and so the Poisson, in logs: terms, tails and quantiles."""
 
-import numpy as np
-from scipy import special
+import math
 
+import numpy as np
+
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import Floats, Mask, fill
 
 SMALLEST_PLAIN_TAIL = 1e-280
@@ -12,7 +14,7 @@ SMALLEST_PLAIN_TAIL = 1e-280
 # gammaincc loses digits in the same range.
 _LARGE_SHAPE, _FAR_SIGMAS = 1e5, 4.0
 _STIRLING_FROM = 1000.0
-_INVERSE_FACTORIALS = special.rgamma(np.arange(1, 129))
+_INVERSE_FACTORIALS = np.array([1 / math.factorial(count) for count in range(128)])
 _LEAST_LEFT_BY_CANCELLATION = 0.01
 _NODES, _WEIGHTS = (part[:, None] for part in np.polynomial.laguerre.laggauss(24))
 

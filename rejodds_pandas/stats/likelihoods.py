@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy import special
 
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import Floats, Rows, fill
 from rejodds_pandas.stats.special import ChiGeneratingFunction, log_cosh, log_rising_ratio
 

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import LN2, Floats, Ints, Mask, fill, quiet
 from rejodds_pandas.stats.averaging import log_prior_average
 from rejodds_pandas.stats.likelihoods import Likelihood, NormalLikelihood

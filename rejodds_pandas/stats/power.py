@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy import special
 
 from rejodds_pandas.stats import noncentral
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import (
     Floats,
     Ints,

@@ -23,7 +23,7 @@ def serial_product(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
         if longest == inner:
             result += left[:, block] @ right[block]
         elif longest == rows:
-            result[block] = left[block] @ right
+            np.matmul(left[block], right, out=result[block])
         else:
-            result[:, block] = left @ right[:, block]
+            np.matmul(left, right[:, block], out=result[:, block])
     return result

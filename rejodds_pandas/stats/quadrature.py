@@ -11,7 +11,7 @@ from rejodds_pandas.stats.arrays import Floats, Ints, Mask, blocks
 LogIntegrand = Callable[[Floats, Ints], tuple[Floats, Floats]]
 """Takes points shaped (nodes, panels) and each panel's row; gives the logs of two factors."""
 
-_NODE_COUNT = 19
+_NODE_COUNT = 23
 _PANELS_AT_ONCE = 2048
 _MOST_PANELS_A_ROW = 600
 _LEADING_DEPTH = 15.0

@@ -5,9 +5,10 @@ from functools import cache
 
 import numpy as np
 from numpy.polynomial import chebyshev
-from scipy import special
 
-from rejodds_pandas.stats.arrays import Floats, blocks, fill
+from rejodds_pandas.stats import scipy_special as special
+from rejodds_pandas.stats.arrays import Floats, fill
+from rejodds_pandas.stats.products import serial_product
 
 _STIRLING_FROM = 20.0
 
@@ -50,7 +51,7 @@ def log_cosh(x: Floats) -> Floats:
 class Tabulated:
     """A costly function, read from cubic pieces wherever those match it to 1e-11."""
 
-    _PIECES = 4096
+    _PIECES = 16_384
 
     def __init__(self, function: Callable[[Floats], Floats], low: float, high: float) -> None:
         self._function = function
@@ -104,12 +105,7 @@ def _laplace_remainder_table(skew_terms: int) -> Floats:
 
 def _coefficients(skew_terms: int, powers: Floats) -> Floats:
     # Leaving out the constant term divides by the value at x = 0.
-    table = _laplace_remainder_table(skew_terms)[1:]
-    result = np.empty((len(table), powers.shape[1]))
-    # BLAS shares a larger product among threads, which is 20 times slower on a busy machine.
-    for block in blocks(powers.shape[1], 200_000 // table.size):
-        np.matmul(table, powers[:, block], out=result[:, block])
-    return result
+    return serial_product(_laplace_remainder_table(skew_terms)[1:], powers)
 
 
 def _polynomial_from_zero(coefficients: Floats, x: Floats) -> Floats:

@@ -6,8 +6,8 @@ sqrt(df1 F) or sqrt(chi2). t and z have ``df1 = 1``; z and chi-squared have
 """
 
 import numpy as np
-from scipy import special
 
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import LN2, Floats, Mask, fill, in_blocks, quiet
 from rejodds_pandas.stats.special import log_rising_ratio
 

@@ -4,12 +4,13 @@ p0 is the tail of H0 toward H1, and p1 the tail of H1 toward H0. Equal hypothese
 above mu0.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from rejodds_pandas.stats import misleading, noncentral
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import LN2, LN10, Floats, Ints, Mask, fill, only
 from rejodds_pandas.stats.bayes_factors import log_bayes_factor
 from rejodds_pandas.stats.families import Family, Location, signs
@@ -18,7 +19,7 @@ from rejodds_pandas.stats.likelihoods import Likelihood
 from rejodds_pandas.stats.model import Model
 from rejodds_pandas.stats.tails import log_tail, one_sided_from_two
 
-FIVE_SIGMA = float(special.ndtr(-5.0))
+FIVE_SIGMA = math.erfc(5 / math.sqrt(2)) / 2
 _MEASURES = ("p0", "p1", "cls", "lr01")
 COLUMNS = (*_MEASURES, *(f"log10_{name}" for name in _MEASURES), "sigma0")
 DECISIONS = ("no decision", "discovery", "exclusion", "both rejected")

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import special
 
+from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import LN2, Floats, Ints, quiet
 from rejodds_pandas.stats.priors import Parameter, Prior
 from rejodds_pandas.stats.tails import normal_root
