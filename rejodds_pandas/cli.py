@@ -40,6 +40,7 @@ ROLE_HELP = {
     "sides": "2, 1, greater or less.",
     "paper": "The paper that each row belongs to.",
 }
+_NUMERIC = ("df", "df1", "df2", "n", "n1", "n2", "se", "ci_level")
 _OPTIONS = (*ROLE_HELP, "legend", "sheet", "encoding", "sep", "effect", "measure", "by")
 _ARGUMENT = re.compile(rf"(?<![\w'/.-])({'|'.join(_OPTIONS)})=(True|False|None)?")
 
@@ -70,10 +71,12 @@ def _plain_refusals() -> Iterator[None]:
         raise click.ClickException(_in_command_line_terms(" ".join(str(error).split()))) from None
 
 
-def _value(text: str | None) -> Any:
+def _value(text: str | None, may_be_number: bool = True) -> Any:
     """A column's name, a number, or ``none``."""
     if text is None or text.lower() == "none":
         return None
+    if not may_be_number:
+        return text
     return (
         float(text)
         if re.fullmatch(r"-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?", text)
@@ -163,7 +166,9 @@ def audit(file: str | None, output: str | None, dataset: str | None, **options: 
         # Ending by an exception removes a draft of the output.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         named = {role: options.pop(role) for role in ROLE_HELP}
-        roles = {role: _value(text) for role, text in named.items() if text is not None}
+        roles = {
+            role: _value(text, role in _NUMERIC) for role, text in named.items() if text is not None
+        }
         roles["legend"] = _legend(options.pop("legend"))
         reading = {name: options.pop(name) for name in ("sheet", "encoding", "sep")}
         options["effect"] = _value(options["effect"])

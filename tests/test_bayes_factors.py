@@ -171,6 +171,7 @@ def test_intrinsic_prior():
         stats.laplace(0.1, 0.2),
         stats.expon(scale=0.3),
         stats.gumbel_r(0.2, 0.1),
+        stats.truncnorm(-1, np.inf, 0.3, 0.3),
         stats.rv_histogram(([1, 0, 3], [0.0, 0.2, 0.5, 0.6]), density=False),
     ],
     ids=lambda distribution: getattr(distribution, "dist", distribution).name,

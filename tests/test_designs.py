@@ -224,6 +224,8 @@ def test_one_effect_is_converted_in_a_mixed_table():
 def test_dropping_rows_never_changes_what_an_effect_means():
     with pytest.raises(ValueError, match="measure="):
         MIXED[1:2].rejodds.power(0.5)
+    without_design = pd.DataFrame({"result": ["t(38) = 2.1", "r(58) = .3"]}).rejodds
+    assert without_design.audit(effect=0.5)["power"][1] == MIXED.rejodds.power(0.5)[1]
 
 
 def test_power_at_the_observed_effect_is_refused():

@@ -41,6 +41,8 @@ NAN = np.nan
         ("Δχ2(4) = 16.20", "chi2", 16.2, 4, NAN),
         ("Q-between(1) = 4.50", "chi2", 4.5, 1, NAN),
         ("r = .45, N = 50, p = .001", "r", 0.45, NAN, 48),
+        ("r = .45, p = .001, n = 50", "r", 0.45, NAN, 48),
+        ("R2 = .45, F(3, 96) = 26.2, p < .001", "f", 26.2, 3, 96),
         ("t(28) = 2.20, r = .38, p = .036", "t", 2.2, NAN, 28),
         ("r = .38, t(28) = 2.20, p = .036", "t", 2.2, NAN, 28),
         ("F(1, 28) = 4.84, MSE = 0.31, ηp² = .15, p = .036", "f", 4.84, 1, 28),
@@ -72,6 +74,8 @@ HAZARD = z_of(*np.log([0.82, 0.70, 0.96]))
     [
         ("HR 0·82, 95% CI 0·70–0·96", HAZARD),
         ("HR 0·82 [0·70–0·96]", HAZARD),
+        ("adjusted HR 0·82, 0·70–0·96", HAZARD),
+        ("HR per 10 mm Hg 0.82 (95% CI 0.70-0.96)", HAZARD),
         ("aOR = 0.82, 95% CI [0.70, 0.96]", HAZARD),
         ("RR: 0,82 (95 % CI: 0,70-0,96)", HAZARD),
         ("hazard ratio for death, 0.82; 95% confidence interval [CI], 0.70 to 0.96", HAZARD),
@@ -88,6 +92,11 @@ HAZARD = z_of(*np.log([0.82, 0.70, 0.96]))
 def test_estimates_in_medical_styles(text, z):
     row = found(result=[text]).iloc[0]
     assert (row["source"], row["z"]) == ("interval", pytest.approx(z))
+
+
+def test_the_ratio_role_serves_only_results_with_no_label():
+    rows = found({"ratio": True}, result=["0.82 (0.70-0.96)", "MD 0.40 (0.10 to 0.70)"])
+    assert rows["z"].tolist() == pytest.approx([HAZARD, z_of(0.4, 0.1, 0.7)])
 
 
 def test_a_printed_p_is_checked_against_its_interval():
@@ -112,6 +121,9 @@ def test_a_printed_p_is_checked_against_its_interval():
         ("OR 1.50 (95% CI 2.05-1.10)", "reversed"),
         ("1.50 (1.10-2.05)", "ratio=True"),
         ("prevalence 12% (95% CI 10-14)", "holds no"),
+        ("R2 = .45", "holds no"),
+        ("t1 = 2.5", "holds no"),
+        ("χ2(3) < 0", "negative"),
         ("see text", "holds no"),
     ],
 )
@@ -176,7 +188,7 @@ ABSTRACT = (
     "<i>t</i>(28) = 2.20, <i>p</i> = .036, "
     "one-tailed, as did cost (P = 3 × 10⁻⁸; P for trend <0.001). "
     "Sleep did not, F(1, 80) = 0.60, ns. "
-    "The peak was at x = 4, y = 8, z = 24. Spikes lasted 5 ns."
+    "The peak was at x = 4, y = 8, z = 24. Spikes lasted 5 ns, with t50 = 4.2 min."
 )
 
 
@@ -200,6 +212,29 @@ def test_extract_gives_each_result_with_its_position():
         assert table.loc[label, "abstract"][row["start"] : row["end"]] == row["result"]
     assert rows.rejodds.findings()["log10_p_high"].notna().all()
     assert table[:0].rejodds.extract("abstract").columns.tolist() == rows.columns.tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "adjusted p = .03",
+        "p = .03 (Bonferroni-corrected)",
+        "p = .03 (corrected)",
+        "one-sided P = .02",
+        "p = 0. 03",
+        "p = .03²",
+        "ps = .03 and .04",
+        "p = .01–.04",
+        "p = 1/20",
+        "p = 3 x 108",
+        "log OR 0.40 (95% CI 0.10 to 0.70)",
+        "t(40) = 1.80, one-tailed p = .04",
+        "t(40) = 2.80, adjusted p = .04",
+    ],
+)
+def test_an_extracted_result_keeps_the_words_that_change_its_meaning(text):
+    rows = pd.Series([f"We found that {text} in this sample."]).rejodds.extract()
+    pd.testing.assert_frame_equal(found(result=rows["result"].tolist()), found(result=[text]))
 
 
 WORDS = [

@@ -174,6 +174,7 @@ def audit(
     log_bound = bounds.log_sellke(findings.log_p)
     low, high = findings.log_p_limits
     bound, log_ceiling = bounds.sellke(findings.p, findings.log_p), bounds.log_sellke(low)
+    is_exact = (low == high) & ~np.isnan(bound)
     problems = all_problems(findings) + arguments.problems + factor.problems + design.problems
     notes = (
         _notes(findings, check, np.fmax(-findings.log_p, factor.values))
@@ -188,8 +189,8 @@ def audit(
         "consistent": _flags(check.consistent, check.checked),
         "bf10_bound": bound,
         "log10_bf10_bound": log_bound / LN10,
-        "bf10_bound_low": np.where(low == high, bound, np.exp(bounds.log_sellke(high))),
-        "bf10_bound_high": np.where(low == high, bound, np.exp(log_ceiling)),
+        "bf10_bound_low": np.where(is_exact, bound, np.exp(bounds.log_sellke(high))),
+        "bf10_bound_high": np.where(is_exact, bound, np.exp(log_ceiling)),
         "bf10": np.exp(factor.values),
         "log10_bf10": factor.values / LN10,
         "min_false_positive_risk": special.expit(-log_bound - np.log(odds)),

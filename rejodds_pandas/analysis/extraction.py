@@ -32,9 +32,13 @@ def _original_span(start: int, end: int, history: list[list[Edit]]) -> tuple[int
 
 @lru_cache(maxsize=256)
 def _in_sentence(shape: str) -> list[tuple[int, int]]:
-    return [
-        (found.start, found.end) for found in find_results(shape) if not found.is_bare_statistic
-    ]
+    spans = []
+    for found in find_results(shape):
+        start, end = found.start, found.end
+        is_open = shape.count("(", start, end) > shape.count(")", start, end)
+        if not found.is_bare_statistic:
+            spans.append((start, end + (is_open and shape[end : end + 1] == ")")))
+    return spans
 
 
 def _spans(text: str) -> list[tuple[int, int]]:

@@ -111,11 +111,11 @@ def _scale_of(prior: Prior, measure: str | None, matcher: Matcher, rows: Mask) -
         return named[1] or named[2]
     if any(isinstance(value, str) or np.ndim(value) for value in prior.parameters().values()):
         return "effect"
-    present = matcher.measures.among(rows)
+    present = matcher.measures.among(rows & ~np.isnan(matcher.designs.total))
     if has_one_test(matcher.findings):
         if len(present) <= 1:
             return "effect"
-    elif not present or "d" in present:
+    elif not present or (matcher.measures.d & rows).any():
         return "d"
     options = " or ".join(_OWN_MEASURE[name] for name in dict.fromkeys(["d", *present]))
     raise ValueError(
@@ -149,8 +149,7 @@ def study(
     matcher = Matcher(findings, designs)
     sides = findings.table.unknown_words("sides")
     matcher.problems += sides
-    sized = rows & ~np.isnan(matcher.designs.total)
-    on = _scale_of(stated, measure, matcher, sized)
+    on = _scale_of(stated, measure, matcher, rows)
     groups = matcher.match(rows & ~arguments.empty & ~sides.rows, prior, on)
     return Study(findings, arguments, matcher, groups, on)
 

@@ -79,9 +79,9 @@ class Estimates:
 
 
 def _ratio_words(table: Table) -> Ints:
-    """The ``ratio`` role, or else a printed result's own label, or else its column's name."""
-    words = table.words("ratio")
-    words = np.where(words == UNSTATED, table.results.words.get("ratio", UNSTATED), words)
+    """A printed result's own label, or else the ``ratio`` role, or else the column's name."""
+    labelled = table.results.words.get("ratio", UNSTATED)
+    words = np.where(labelled == UNSTATED, table.words("ratio"), labelled)
     if "ratio" in table.bound:
         return words
     for role in ("estimate", "ci", "ci_low", "result"):

@@ -26,13 +26,14 @@ UNSIGNED = (
 )
 NUMBER = rf"(?:[-+] ?)?{UNSIGNED}"
 NUMBER_ENDS = (
-    r"(?![.,]7|\. 7+(?![^,;)\]])| \.?7++(?![.,7]*%|[^ .,;)\]])|[/^]| ?[x*] ?7|[eE](?![A-Za-z]))"
+    r"(?![.,']7|(?<![.,7]7)\. 7"
+    r"|\. 7+(?![^,;)\]])| \.?7++(?![.,7]*%|[^ .,;)\]])|[/^]| ?[x*] ?7|[eE](?![A-Za-z]))"
 )
 """What may not follow a number, because it would change or continue it."""
 
 RELATION = (
-    r"(?:=? ?(?:<<?|less than|lower than|below)(?: ?(?:or|/))?(?: ?=| equal to)?"
-    r"|=? ?(?:>>?|greater than|more than|above)(?: ?(?:or|/))?(?: ?=| equal to)?"
+    r"(?:[=:]? ?(?:<<?|less than|lower than|below)(?: ?(?:or|/))?(?: ?=| equal to)?"
+    r"|[=:]? ?(?:>>?|greater than|more than|above)(?: ?(?:or|/))?(?: ?=| equal to)?"
     r"|=(?: or [<>])?|~|:)"
 )
 MISSING = re.compile(

@@ -58,7 +58,7 @@ CLAUSE = re.compile(
     rf"(?:{_VALUE}|(?P<ns>{NS}))?",
     re.IGNORECASE,
 )
-_BARE = re.compile(rf"[ (\[{{\"'*]*+(?P<relation>{RELATION})? ?{_VALUE}", re.IGNORECASE)
+_BARE = re.compile(rf"(?:{NS})?[ (\[{{\"'*]*+(?P<relation>{RELATION})? ?{_VALUE}", re.IGNORECASE)
 _DECORATION = re.compile(
     rf"[a-d]?(?:[ )\]}}\"'*\u2020\u2021\u00a7\u00b6#+.,;]"
     rf"|\([^()7]{{1,60}}\)|{NS}|{_SIDED}|(?<= )[a-d]\b)*+",
@@ -71,10 +71,13 @@ _ANOTHER_VALUE = re.compile(
 )
 _CORRECTED_BEFORE = re.compile(rf"(?<![a-z])(?:{_CORRECTIONS})[-_. ]?$", re.IGNORECASE)
 _CORRECTED_AFTER = re.compile(
-    r"[ ,;]{0,2}[(\[]?(?:after |with )?(?:(?:bonf|holm|fdr|fwe|tukey|sidak|benjamini)"
+    r"[ ,;]{0,2}[(\[]?(?:after |with )?(?:(?:bonf|holm|fdr|fwe|tukey|sidak|benjamini)[a-z]*"
     r"|(?:adjusted|corrected)(?: for multi| ?[)\].]|$))",
     re.IGNORECASE,
 )
+_SIDED_BEFORE = re.compile(rf"{_SIDED} $", re.IGNORECASE)
+_SIDED_AFTER = re.compile(rf"[,; ]{{0,2}}(?:\({_SIDED}\)|\(?{_SIDED})", re.IGNORECASE)
+_REST = re.compile(r"[^ ]{0,20}(?: [-.7x*][^ ]{0,20})*+")
 ONE_SIDED = re.compile(r"(?<![a-z])one[- ]?(?:tail(?:ed)?|sided)", re.IGNORECASE)
 _SAYS_NS = re.compile(rf"[ (\[\"']*+{NS}[ )\]\"'.]*+", re.IGNORECASE)
 _IS_MARK = re.compile(
@@ -119,6 +122,19 @@ def _refusal(match: re.Match[str]) -> str:
     if _ANOTHER_VALUE.match(text, end):
         return SEVERAL
     return "" if _ENDS.match(text, end) else MALFORMED
+
+
+def span_with_context(match: re.Match[str]) -> tuple[int, int]:
+    """A clause with the neighbouring words that change its meaning, so that it can stand alone."""
+    text, (start, end) = match.string, match.span()
+    for before in (_CORRECTED_BEFORE, _SIDED_BEFORE):
+        if words := before.search(text, max(0, start - 14), start):
+            start = words.start()
+    is_cut_short = not match["ns"] and not _ENDS.match(text, end)
+    for after in (_CORRECTED_AFTER, _ANOTHER_VALUE, _REST if is_cut_short else _SIDED_AFTER):
+        if words := after.match(text, end):
+            return start, words.end()
+    return start, end
 
 
 def from_clause(match: re.Match[str]) -> PrintedP:

@@ -28,7 +28,8 @@ _STATISTIC = re.compile(
     r"|within)|_?[bwme])?|(?-i:H)(?=\())"
     rf"(?: ?[(\[] ?(?:d\.?f\.? ?= ?)?(?P<df>(?=7){_DF})(?:[,;] ?n ?= ?(?P<n>{_COUNT}))? ?[)\]]"
     rf"| ?[(\[]n ?= ?(?P<only_n>{_COUNT})[)\]]"
-    r"|_?\{?(?P<subscript>7{1,9}+(?:, ?7{1,9}+)?)\}?)?"
+    # A flattened subscript is a df only where it cannot be a label or a square: not t1, T2 or R2.
+    r"|(?-i:(?<=[tF]))(?:_\{?|(?=77|7, ?7))(?P<subscript>7{1,9}+(?:, ?7{1,9}+)?)\}?)?"
     rf" ?(?P<relation>[<>]=?|=) ?(?:(?P<value>{NUMBER}){NUMBER_ENDS}|(?(df)|(?=[-+.7])))",
     re.IGNORECASE,
 )
@@ -52,6 +53,7 @@ _DIFFERENCE = (
     r"(?-i:[SW]?MD|RD|ARR|[bBdg\u03b2])|beta|difference|coefficient|slope|estimate|effect size"
 )
 _MEASURE = re.compile(rf"(?<!\w)(?:(?P<ratio>{_RATIO})|{_DIFFERENCE})(?![^\W\d])", re.IGNORECASE)
+_ENDS_A_NAME = re.compile(r"(?<!per )(?<!7)7++|\. |;")
 _LOGGED = re.compile(r"(?:log|ln)[-_ (]{0,2}$", re.IGNORECASE)
 _UNIT = r"(?: ?%| [a-z\u03bc][a-z\u03bc/]{0,15}(?: [a-z]{1,12})?)??"
 _LEVEL = (
@@ -62,17 +64,18 @@ _LEVEL = (
 _LIMITS = (
     rf"(?P<low>{NUMBER})%? ?(?:to|and|[,;~]|(?<! )-|- |(?<= )-(?=-)) ?(?P<high>{NUMBER})(?![.,]7)%?"
 )
-_BARE_LIMITS = _LIMITS.replace("low>", "bare_low>").replace("high>", "bare_high>")
+_LIMIT_STYLES = ("", "bare_", "loose_")
+_BARE_LIMITS, _LOOSE_LIMITS = (_LIMITS.replace("?P<", f"?P<{style}") for style in _LIMIT_STYLES[1:])
 _SE = rf"\(?s\.?e\.?(?: ?b)? ?[=:]? ?(?P<se>{UNSIGNED}){NUMBER_ENDS}"
 _ESTIMATE = re.compile(
     rf"(?<![\w.,^])(?P<estimate>{NUMBER})(?![.,]7){_UNIT}[,;]? ?"
     rf"(?:{_SE}\)?|(?:[(\[] ?)?(?P<named>{_LEVEL})[=:, ]{{0,3}}(?:of |from )?"
     rf"(?P<open>[(\[])? ?{_LIMITS}(?(open) ?[)\]])"
-    rf"|[(\[] ?{_BARE_LIMITS}(?= ?[)\];]|, ?p))",
+    rf"|[(\[] ?{_BARE_LIMITS}(?= ?[)\];]|, ?p)"
+    rf"|(?<=[,;] )(?=7+\.7+-7+\.7){_LOOSE_LIMITS}(?= ?[)\];]|, ?p|\.?$))",
     re.IGNORECASE,
 )
 _NS = re.compile(p_grammar.NS, re.IGNORECASE)
-_SIDED_AFTER = re.compile(r"[,; ]{0,2}\(?(?:one|two)[- ]?(?:tail(?:ed)?|sided)\)?", re.IGNORECASE)
 # Between the parts of one result there is only punctuation, and items such as "d = 0.81".
 _BETWEEN = re.compile(
     rf"(?:[ ,;:()\[\]*]|(?:one|two)[- ]?(?:tail(?:ed)?|sided)"
@@ -97,6 +100,7 @@ class PrintedResult:
     numerals: dict[str, Numeral] = field(default_factory=dict)
     p: PrintedP | None = None
     refusal: str = ""
+    df_in_subscript: bool = False
 
     def takes(self, part: "PrintedResult") -> bool:
         if part.p is not None:
@@ -117,8 +121,8 @@ class PrintedResult:
 
     @property
     def is_bare_statistic(self) -> bool:
-        """``t = 5`` or ``r = .4``: in prose, as likely a time or an effect size as a test."""
-        return self.p is None and self.numerals.keys() <= {"statistic"}
+        """``t50 = 5`` or ``r = .4``: in prose, as likely a time or an effect size as a test."""
+        return self.p is None and (self.df_in_subscript or self.numerals.keys() <= {"statistic"})
 
 
 _ONE_DF = re.compile(r" ?(7{1,3}(?:,777)+(?:\.7+)?|7+(?:\.7+)?) ?")
@@ -172,6 +176,7 @@ def _statistic(match: re.Match[str]) -> PrintedResult:
         part.numerals["statistic"] = Numeral()
         return part
     part.numerals["statistic"] = _measure(match, "value")
+    part.df_in_subscript = bool(groups.get("subscript"))
     df_span = next((match.span(name) for name in ("df", "subscript") if groups.get(name)), None)
     if df_span is None and (after := _DF_AFTER.match(shape, part.end)):
         df_span, part.end = after.span("df"), after.end()
@@ -190,7 +195,7 @@ def _estimate(match: re.Match[str]) -> PrintedResult | None:
     """Only a named ratio or difference is an estimate: zero is no null for a prevalence."""
     shape, start = match.string, match.start()
     window = max(0, start - _LONGEST_MEASURE_NAME)
-    window = max(window, *(shape.rfind(stop, window, start) + 1 for stop in ("7", ". ", ";")))
+    window = max([window, *(stop.end() for stop in _ENDS_A_NAME.finditer(shape, window, start))])
     names = list(_MEASURE.finditer(shape, window, start))
     close = [name for name in names if len(name[0]) > 1 or start - name.end() <= 3]
     opens_cell = start < 4 and not shape[:start].strip(" ([\"'")
@@ -199,10 +204,12 @@ def _estimate(match: re.Match[str]) -> PrintedResult | None:
     part = PrintedResult(close[0].start() if close else start, match.end())
     if close:
         name = next((name for name in reversed(close) if name["ratio"]), close[-1])
-        part.ratio = bool(name["ratio"]) and not _LOGGED.search(shape, window, name.start())
+        logged = _LOGGED.search(shape, window, name.start())
+        part.ratio = bool(name["ratio"]) and not logged
+        part.start = min(part.start, logged.start()) if logged else part.start
     groups = {"estimate": "estimate", "se": "se", "ci_level": "level"}
-    groups |= {"ci_low": "low" if match["low"] else "bare_low"}
-    groups |= {"ci_high": "high" if match["high"] else "bare_high"}
+    style = next((style for style in _LIMIT_STYLES if match[f"{style}low"]), "")
+    groups |= {"ci_low": f"{style}low", "ci_high": f"{style}high"}
     part.numerals = {role: _measure(match, group) for role, group in groups.items() if match[group]}
     return part
 
@@ -210,9 +217,7 @@ def _estimate(match: re.Match[str]) -> PrintedResult | None:
 def _p_value(match: re.Match[str]) -> PrintedResult | None:
     if match["rep"] or not (match["number"] or match["base"] or match["ns"]):
         return None
-    sided = _SIDED_AFTER.match(match.string, match.end())
-    end = sided.end() if sided else match.end()
-    return PrintedResult(match.start(), end, p=p_grammar.from_clause(match))
+    return PrintedResult(*p_grammar.span_with_context(match), p=p_grammar.from_clause(match))
 
 
 def _parts(shape: str) -> Iterator[PrintedResult | None]:
@@ -245,6 +250,9 @@ def find_results(shape: str) -> list[PrintedResult]:
                 last.test = UNSTATED  # that r was the effect size of this test
             if last.takes(part) and (last.p is None or ";" not in shape[last.end : part.start]):
                 last.add(part)
+                if last.test == Test.R and part.p and (size := _N_AFTER.match(shape, last.end)):
+                    last.numerals.setdefault("n", _count(size, "n"))
+                    last.end = size.end()
                 continue
             if (
                 part.test == Test.R

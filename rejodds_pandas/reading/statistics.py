@@ -66,7 +66,7 @@ def read_statistics(table: Table) -> Statistics:
             test = kind_of_test if taken.all() else np.where(taken, kind_of_test, test)
             numbers = column.where(taken, numbers)
 
-    negative = np.fmin(numbers.value, numbers.high) < 0
+    negative = (numbers.value < 0) | (numbers.high <= 0) & (numbers.low < 0)
     numbers = numbers.refusing(
         ((test == Test.F) & negative, "f is negative"),
         ((test == Test.CHI2) & negative, "chi2 is negative"),

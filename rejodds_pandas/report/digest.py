@@ -45,6 +45,7 @@ def _by_group(groups: pd.DataFrame) -> list[str]:
         "95% interval": spans("bound_below_10", "ci_low", "ci_high"),
     }
     table = pd.DataFrame(columns, index=top.index).dropna(axis=1, how="all")
+    table = table.rename(index=lambda label: "(missing)" if pd.isna(label) else label)
     noise = [groups[f"share_bound_below_{odds}_if_noise"].max() for odds in (3, 10)]
     more = [f"and {len(groups) - len(top):,} smaller groups"] if len(top) < len(groups) else []
     return [

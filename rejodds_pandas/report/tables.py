@@ -5,7 +5,7 @@ import io
 import json
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, BinaryIO, cast
 
@@ -40,8 +40,16 @@ def _field(cell: object, separator: str) -> str:
     return text
 
 
+def _in_pieces(chunks: Chunks, rows: int = 8192) -> Iterator[pd.DataFrame]:
+    """As Python strings, a row takes many times its memory in a frame."""
+    for chunk in chunks:
+        yield from (
+            chunk.iloc[start : start + rows] for start in range(0, max(len(chunk), 1), rows)
+        )
+
+
 def _write_delimited(chunks: Chunks, stream: BinaryIO, separator: str) -> None:
-    for number, chunk in enumerate(chunks):
+    for number, chunk in enumerate(_in_pieces(chunks)):
         columns = [
             _each_distinct(
                 column, str if holds_numbers(column) else lambda cell: _field(cell, separator), ""
@@ -73,7 +81,7 @@ def _json_value(cell: object) -> str:
 
 
 def _write_json_lines(chunks: Chunks, stream: BinaryIO) -> None:
-    for chunk in chunks:
+    for chunk in _in_pieces(chunks):
         keys = [
             json.dumps(name, ensure_ascii=False).replace("%", "%%")
             for name in _unique_names(chunk, "JSON")
@@ -142,7 +150,7 @@ def _write_workbook(chunks: Chunks, stream: BinaryIO) -> None:
         sheet.add_write_handler(
             str, lambda own, row, place, text, *_: own.write_string(row, place, text)
         )
-        for chunk in chunks:
+        for chunk in _in_pieces(chunks):
             check_sheet_length(written + len(chunk))
             if not written:
                 sheet.write_row(0, 0, [str(name) for name in chunk.columns])
@@ -191,5 +199,4 @@ def write(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     """
     if output_format(path) == ".xlsx":
         check_sheet_length(len(table))
-    starts = range(0, max(len(table), 1), 100_000)
-    write_chunks((table.iloc[start : start + 100_000] for start in starts), path)
+    write_chunks([table], path)

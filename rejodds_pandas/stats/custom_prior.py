@@ -56,6 +56,11 @@ class Custom(Prior):
         name = getattr(self._distribution, "name", None) or type(self._distribution).__name__
         return f"Custom({super().__repr__().replace('Custom', name, 1)})"
 
+    @staticmethod
+    def _allows(number: float) -> bool:
+        """A truncated distribution may have an infinite end."""
+        return not np.isnan(number)
+
     def _varies(self) -> bool:
         return any(isinstance(value, str) or np.ndim(value) for value in self._arguments.values())
 

@@ -37,13 +37,17 @@ class Prior:
         values = self.parameters()
         for parameter, value in values.items():
             is_column = isinstance(value, str) or np.ndim(value) == 1
-            if not is_column and not (isinstance(value, Real) and np.isfinite(float(value))):
+            if not is_column and not (isinstance(value, Real) and self._allows(float(value))):
                 raise ValueError(f"{name}: {parameter} must be a finite number or a column.")
         # Columns stand in as NaN, which breaks no rule; their cells are checked row by row.
         numbers = self.with_parameters(lambda value: value if isinstance(value, Real) else np.nan)
         for broken, rule in numbers.broken_rules():
             if broken:
                 raise ValueError(f"{self!r}: {rule}.")
+
+    @staticmethod
+    def _allows(number: float) -> bool:
+        return bool(np.isfinite(number))
 
     def __repr__(self) -> str:
         def show(value: Parameter) -> str:
