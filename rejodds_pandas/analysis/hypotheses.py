@@ -19,7 +19,7 @@ from rejodds_pandas.analysis.reporting import Answer
 from rejodds_pandas.reading.numbers import Kind
 from rejodds_pandas.reading.remarks import Remarks
 from rejodds_pandas.reading.table import Table
-from rejodds_pandas.stats.arrays import Floats, Mask, blocks
+from rejodds_pandas.stats.arrays import Floats, Mask, on_all_cores
 from rejodds_pandas.stats.counts import LARGEST_COUNT, Poisson, UncertainPoisson
 from rejodds_pandas.stats.families import Cauchy, Family, Gamma, Gaussian
 
@@ -130,13 +130,18 @@ class Hypotheses:
         family, columns = family[rows], tuple(column[rows] for column in columns)
         values = np.empty((len(names), len(columns[0])))
         failed = np.zeros(values.shape[1], bool)
-        for block in blocks(len(failed), _BLOCK):
-            own = family[block], *(column[block] for column in columns)
-            if out:
-                compute(*own, out=values[:, block])
-            else:
-                values[:, block] = compute(*own)
-            failed[block] = np.isnan(values[:, block].max(axis=0))
+
+        def work(stretch: slice) -> None:
+            for start in range(stretch.start, stretch.stop, _BLOCK):
+                block = slice(start, min(start + _BLOCK, stretch.stop))
+                own = family[block], *(column[block] for column in columns)
+                if out:
+                    compute(*own, out=values[:, block])
+                else:
+                    values[:, block] = compute(*own)
+                failed[block] = np.isnan(values[:, block].max(axis=0))
+
+        on_all_cores(work, len(failed), 100_000)
         if not isinstance(rows, slice):
             sound, values = values, np.full((len(names), self._count), np.nan)
             values[:, rows] = sound

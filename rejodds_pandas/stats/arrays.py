@@ -93,6 +93,14 @@ def distinct_rows(*columns: Floats) -> tuple[Ints, Ints]:
     varying = [column for column in columns if (column != column[:1]).any()]
     if not varying:
         return np.arange(min(count, 1)), np.zeros(count, np.intp)
+    only_one = varying[0]
+    if len(varying) == 1 and 0 <= only_one.min() <= only_one.max() <= count:
+        whole = only_one.astype(np.intp)
+        if (whole == only_one).all():
+            # Degrees of freedom are small whole numbers, which need no sorting.
+            row_of = np.full(count + 1, -1)
+            row_of[whole] = np.arange(count)
+            return row_of[row_of >= 0], (np.cumsum(row_of >= 0) - 1)[whole]
     order = np.argsort(varying[0]) if len(varying) == 1 else np.lexsort(varying)
     opens_group = np.zeros(count, bool)
     opens_group[0] = True

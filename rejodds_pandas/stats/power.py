@@ -26,9 +26,14 @@ from rejodds_pandas.stats.tails import critical_root
 
 def _rejection_region(test: Likelihood, alpha: Floats, direction: Floats) -> tuple[Floats, Floats]:
     """The critical statistic, and the two-sided p that it has."""
-    both_tails = np.where(direction == 0, alpha, 2 * np.minimum(alpha, 1 - alpha))
-    root = once_per_distinct(critical_root, np.log(both_tails), test.df1, test.df2)
-    return np.where((direction != 0) & (alpha > 0.5), -root, root), both_tails
+    one_sided = direction != 0
+    both_tails = (
+        np.where(one_sided, 2 * np.minimum(alpha, 1 - alpha), alpha) if one_sided.any() else alpha
+    )
+    root = once_per_distinct(
+        lambda p, *df: critical_root(np.log(p), *df), both_tails, test.df1, test.df2
+    )
+    return np.negative(root, out=root, where=one_sided & (alpha > 0.5)), both_tails
 
 
 def _at_point(
