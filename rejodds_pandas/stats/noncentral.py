@@ -42,7 +42,9 @@ def _count_series(shape: Floats | None, mean: Floats, first: Floats | float) -> 
     return np.array([np.exp(log_term), np.zeros(len(mean)) + first, lead + growth * first, growth])
 
 
-def _sum_of_products(outer: Floats, inner: Floats, running: Floats, lagged: bool) -> Floats:
+def _sum_of_products(
+    outer: Floats, inner: Floats, running: Floats, lagged: bool, enough: float = 0.0
+) -> Floats:
     """Sum over j of outer[j] (running + inner[0] + ... + inner[j]), or to j - 1 if ``lagged``."""
     result = np.full(len(running), np.nan)
     rows = np.arange(len(running))
@@ -61,11 +63,12 @@ def _sum_of_products(outer: Floats, inner: Floats, running: Floats, lagged: bool
             numerators += growths
             indices += 1
         ratio = np.maximum(numerators[0] / indices[0], growths[0])
-        done = terms[0] <= 1e-14 * total * (1 - ratio)
-        result[rows[done]] = total[done]
+        done = terms[0] <= (1e-14 * total + enough) * (1 - ratio)
+        fresh = done & np.isnan(result[rows])
+        result[rows[fresh]] = total[fresh]
         if done.all():
             break
-        # Later terms are below the rounding of a finished sum, so it may stay in the loop a while.
+        # A finished row may stay in the loop a while; it keeps the sum that it first reached.
         if done.mean() > 0.3:
             keep = np.flatnonzero(~done)
             rows, running, total = rows[keep], running[keep], total[keep]
@@ -75,9 +78,18 @@ def _sum_of_products(outer: Floats, inner: Floats, running: Floats, lagged: bool
 
 
 def _series(
-    likelihood: Likelihood, root: Floats, shift: Floats, null_tail: Floats, upper: Mask, odd: bool
+    likelihood: Likelihood,
+    root: Floats,
+    shift: Floats,
+    null_tail: Floats,
+    upper: Mask,
+    odd: bool,
+    enough: float = 0.0,
 ) -> Floats:
-    """P(abs(S) > root) where ``upper``, else its complement. The ``odd`` terms see the sign."""
+    """P(abs(S) > root) where ``upper``, else its complement. The ``odd`` terms see the sign.
+
+    ``enough`` is an absolute error at which the complement may stop.
+    """
     offset = 0.5 if odd else 0.0
     shape, mean = likelihood.mixing_counts(shift)
     weights = _count_series(shape, mean, offset)
@@ -96,7 +108,9 @@ def _series(
             if lagged:
                 result[picked] = _sum_of_products(first, second, null_tail[picked], lagged)
             else:
-                result[picked] = _sum_of_products(second, first, np.zeros(len(picked)), lagged)
+                result[picked] = _sum_of_products(
+                    second, first, np.zeros(len(picked)), lagged, enough
+                )
     return result
 
 
@@ -172,7 +186,8 @@ def beyond(
     def compute(likelihood: Likelihood, root: Floats, shift: Floats, rows: Ints) -> Floats:
         upper = likelihood.typical(shift)[0] < root + 1
         null = _null_tail(likelihood, root, upper, None if null_tail is None else null_tail[rows])
-        tail = _series(likelihood, root, shift, null, upper, odd=False)
+        # The lower tail is only taken from 1, so it needs no relative accuracy.
+        tail = _series(likelihood, root, shift, null, upper, odd=False, enough=1e-12)
         tail = np.where(upper, tail, 1 - tail)
         fill(tail, np.isnan(tail), integrate, likelihood, root, shift)
         return tail

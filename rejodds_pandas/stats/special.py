@@ -10,13 +10,14 @@ from rejodds_pandas.stats import scipy_special as special
 from rejodds_pandas.stats.arrays import Floats, fill
 from rejodds_pandas.stats.products import serial_product
 
-_STIRLING_FROM = 20.0
+_STIRLING_FROM = 10.0
 
 
 def _stirling_remainder(x: Floats) -> Floats:
     inverse = 1 / x
     square = inverse * inverse
-    return inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square / 1680)))
+    far_terms = 1 / 1260 - square * (1 / 1680 - square / 1188)
+    return inverse * (1 / 12 - square * (1 / 360 - square * far_terms))
 
 
 def _log_rising_large(base: Floats, steps: Floats) -> Floats:
