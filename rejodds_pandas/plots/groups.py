@@ -20,7 +20,6 @@ WORDING = {
 }
 _RANGE = "at least to at most, as printed"
 _BAR: dict[str, Any] = {"color": COLOURS[0], "linewidth": 6}
-_MOST_TICKS = 12
 
 
 def _name(label: Any) -> str:
@@ -80,7 +79,7 @@ def trend(
     for end in ("at_least", "at_most"):
         ax.plot(x, shown[end], "_-", color=style["color"], linewidth=0.7, ms=9, mew=2)
     if pd.api.types.is_numeric_dtype(shown.index):
-        ax.xaxis.set_major_locator(ticker.MaxNLocator(_MOST_TICKS, integer=True, min_n_ticks=1))
+        ax.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True, min_n_ticks=1))
         ax.ticklabel_format(axis="x", useOffset=False, style="plain")
     name = numbers.index.name
     ax.set(ylim=(0, 1), xlabel=as_typed("" if name is None else name))
