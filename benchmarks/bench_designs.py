@@ -64,24 +64,23 @@ def cases():
                 None,
                 some,
             )
-        if rows <= 10_000:
+        yield Case(
+            "retrodesign",
+            rows,
+            partial(designs.retrodesign, effect),
+            "statsmodels power",
+            theirs,
+        )
+        for method in ("required_alpha", "required_n_for_evidence"):
             yield Case(
-                "retrodesign",
+                method,
                 rows,
-                partial(designs.retrodesign, effect),
-                "statsmodels power",
-                theirs,
+                partial(getattr(designs, method), effect),
+                "solve_power loop",
+                loop,
+                None,
+                min(rows, 100),
             )
-            for method in ("required_alpha", "required_n_for_evidence"):
-                yield Case(
-                    method,
-                    rows,
-                    partial(getattr(designs, method), effect),
-                    "solve_power loop",
-                    loop,
-                    None,
-                    min(rows, 100),
-                )
     schedule = partial(rj.optional_stopping, np.arange(1, 21))
     yield Case(
         "optional_stopping, 20 looks",
