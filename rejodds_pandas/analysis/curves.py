@@ -10,7 +10,7 @@ import pandas as pd
 from rejodds_pandas.analysis import evidence, planning
 from rejodds_pandas.analysis.arguments import FINITE, Arguments, Rule, checked_number
 from rejodds_pandas.analysis.audit import EVIDENCE_LABELS, as_frame, grade
-from rejodds_pandas.analysis.p_ranges import PRanges, p_with_bound
+from rejodds_pandas.analysis.p_ranges import CUT_SLACK, PRanges, p_with_bound
 from rejodds_pandas.reading.findings import Findings
 from rejodds_pandas.reading.remarks import Remarks, labelled
 from rejodds_pandas.stats import bounds
@@ -20,8 +20,6 @@ from rejodds_pandas.stats.priors import Prior
 
 MOST_CURVES = 7
 _QUANTILES = {"upper quartile": 0.75, "median": 0.5, "lower quartile": 0.25}
-# A printed limit and a cut-off may be the same number, with logarithms made in different ways.
-_SLACK = 1e-12
 
 
 @dataclass(frozen=True)
@@ -65,8 +63,8 @@ def bound_distribution(findings: Findings, alpha: float) -> Curves:
     findings.require_evidence()
     ranges = PRanges.of(findings, alpha)
     low, high, log_alpha = ranges.low, ranges.high, np.log(alpha)
-    surely = high <= log_alpha + _SLACK
-    possibly = surely | (low < log_alpha - _SLACK)
+    surely = high <= log_alpha + CUT_SLACK
+    possibly = surely | (low < log_alpha - CUT_SLACK)
     start = min(alpha, 1 / np.e)
     cuts = np.append(np.geomspace(start, start / 1000, 240), p_with_bound((3, 10, 16)))
     cuts = np.sort(cuts[cuts <= start])[::-1]
@@ -75,9 +73,9 @@ def bound_distribution(findings: Findings, alpha: float) -> Curves:
         return len(log_p) - np.searchsorted(np.sort(log_p), np.log(cuts) + shift).astype(float)
 
     # A range that ends on a cut-off does not cross it; an exact p on a cut-off is at or below it.
-    lows = np.where(low < high, low + 2 * _SLACK, low)
-    must, may = above(lows[surely], _SLACK), above(high[possibly], _SLACK)
-    against = possibly.sum() - above(lows[possibly], _SLACK)
+    lows = np.where(low < high, low + 2 * CUT_SLACK, low)
+    must, may = above(lows[surely], CUT_SLACK), above(high[possibly], CUT_SLACK)
+    against = possibly.sum() - above(lows[possibly], CUT_SLACK)
     least, most = must / (must + against), may / possibly.sum()
     numbers = pd.DataFrame(
         {

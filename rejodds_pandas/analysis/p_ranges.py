@@ -11,7 +11,7 @@ from rejodds_pandas.stats.arrays import Floats, Ints, Mask, only
 
 _USUAL_ALPHA = 0.05
 # A printed limit and a cut-off may be the same number, with logarithms made in different ways.
-_SLACK = 1e-12
+CUT_SLACK = 1e-12
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class PRanges:
         """The first and last band that each row reaches. Band k is cuts[k - 1] < p <= cuts[k]."""
         first, last = np.zeros((2, len(self.low)), np.int8)
         for cut in np.log(cuts):
-            first += self.low >= cut - _SLACK
-            last += self.high > cut + _SLACK
+            first += self.low >= cut - CUT_SLACK
+            last += self.high > cut + CUT_SLACK
         return np.minimum(first, last), last
 
 

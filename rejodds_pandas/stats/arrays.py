@@ -17,6 +17,8 @@ Rows = Ints | Mask | slice
 LN2 = float(np.log(2))
 LN10 = float(np.log(10))
 NOTHING = np.broadcast_to(np.nan, 1)
+# A difference below this share of its terms has lost too many digits, and needs another route.
+LEAST_LEFT_BY_CANCELLATION = 1e-4
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")

@@ -11,7 +11,15 @@ from functools import partial
 import numpy as np
 
 from rejodds_pandas.stats import scipy_special as special
-from rejodds_pandas.stats.arrays import Floats, Ints, Mask, Rows, fill, in_blocks
+from rejodds_pandas.stats.arrays import (
+    LEAST_LEFT_BY_CANCELLATION,
+    Floats,
+    Ints,
+    Mask,
+    Rows,
+    fill,
+    in_blocks,
+)
 from rejodds_pandas.stats.gamma_tails import (
     SMALLEST_PLAIN_TAIL,
     exp_remainder,
@@ -24,7 +32,6 @@ LARGEST_SHAPE = 1e28
 """Beyond this the background's spread is lost in the rounding of its mean."""
 
 _MOST_STEPS = 500
-_LEAST_LEFT_BY_CANCELLATION = 1e-4
 _OFFSETS = np.array([-9, 0, 9])[:, None]
 
 _Chance = Callable[[Floats, Floats], Floats]
@@ -95,7 +102,7 @@ class Mixture:
         log_first = -self.signal - self.shape * np.log1p(self.background / self.shape)
         rest = -np.expm1(log_first + np.log(below))
         # Rounding in the log of the first term carries over to the difference from 1.
-        exact = rest > _LEAST_LEFT_BY_CANCELLATION * np.maximum(1, -log_first / 50)
+        exact = rest > LEAST_LEFT_BY_CANCELLATION * np.maximum(1, -log_first / 50)
         logs = np.array(
             [
                 log_first + np.log(below + term),

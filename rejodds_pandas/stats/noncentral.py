@@ -12,7 +12,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from rejodds_pandas.stats import scipy_special as special
-from rejodds_pandas.stats.arrays import LN2, Floats, Ints, Mask, fill, quiet
+from rejodds_pandas.stats.arrays import (
+    LEAST_LEFT_BY_CANCELLATION,
+    LN2,
+    Floats,
+    Ints,
+    Mask,
+    fill,
+    quiet,
+)
 from rejodds_pandas.stats.averaging import log_prior_average
 from rejodds_pandas.stats.likelihoods import Likelihood, NormalLikelihood
 from rejodds_pandas.stats.priors import Parameter, Prior
@@ -25,7 +33,6 @@ _TO_ROUNDING, _TO_UNDERFLOW = 9.0, 39.0
 _TERMS_BETWEEN_CHECKS = 8
 _MOST_TERMS = 1200
 _SMALLEST_FIRST_TERM = 1e-290
-_LEAST_LEFT_BY_CANCELLATION = 1e-4
 
 
 def _count_series(shape: Floats | None, mean: Floats, first: Floats | float) -> Floats:
@@ -235,7 +242,7 @@ def split(
         tail = _series(likelihood, root, shift, null, outer, odd=False)
         if likelihood.has_sign:
             signed = tail + np.sign(shift) * _series(likelihood, root, shift, null, outer, odd=True)
-            cancelled = exact[rows] & (signed < _LEAST_LEFT_BY_CANCELLATION * tail)
+            cancelled = exact[rows] & (signed < LEAST_LEFT_BY_CANCELLATION * tail)
             tail = np.where(cancelled, np.nan, np.maximum(signed, 0.0) / 2)
             fill(tail, ~outer, lambda t, test, s: t + test.wrong_sign(s), tail, likelihood, shift)
         floor = -np.inf if likelihood.has_sign else 0.0

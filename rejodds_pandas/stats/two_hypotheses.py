@@ -11,7 +11,16 @@ import numpy as np
 
 from rejodds_pandas.stats import misleading, noncentral
 from rejodds_pandas.stats import scipy_special as special
-from rejodds_pandas.stats.arrays import LN2, LN10, Floats, Ints, Mask, fill, only
+from rejodds_pandas.stats.arrays import (
+    LEAST_LEFT_BY_CANCELLATION,
+    LN2,
+    LN10,
+    Floats,
+    Ints,
+    Mask,
+    fill,
+    only,
+)
 from rejodds_pandas.stats.bayes_factors import log_bayes_factor
 from rejodds_pandas.stats.families import Family, Location, signs
 from rejodds_pandas.stats.gamma_tails import SMALLEST_PLAIN_TAIL
@@ -30,7 +39,6 @@ MEDIANS = (
 )
 SENSITIVITY = ("critical", "mu_sensitivity", "signal_sensitivity")
 
-_LEAST_LEFT_BY_CANCELLATION = 1e-4
 # A Cauchy density is the square of its tail.
 _SMALLEST_PLAIN_FACTOR = 1e-140
 
@@ -159,7 +167,7 @@ class _Result:
             *(self.test, self.statistic, shift),
         )
         chance = whole - mirror
-        exact = chance > np.maximum(SMALLEST_PLAIN_TAIL, _LEAST_LEFT_BY_CANCELLATION * whole)
+        exact = chance > np.maximum(SMALLEST_PLAIN_TAIL, LEAST_LEFT_BY_CANCELLATION * whole)
         result = np.log(chance)
         fill(result, ~exact, _Result.log_integral_below, self, shift)
         return result
@@ -180,7 +188,7 @@ def compare_test(model: Model, shift: Floats, statistic: Floats, signed: Mask) -
     both = log_tail(np.abs(statistic), test.df1, test.df2)
     p0 = only(signed, one_sided_from_two(both, turned > 0), both)
     rest = only(signed, one_sided_from_two(both, turned <= 0), np.log(-np.expm1(both)))
-    cancelled = ~signed & (rest < np.log(_LEAST_LEFT_BY_CANCELLATION))
+    cancelled = ~signed & (rest < np.log(LEAST_LEFT_BY_CANCELLATION))
     fill(rest, cancelled, _Result.log_integral_below, result, np.zeros(len(shift)))
     p1, lr01 = result.log_below(np.abs(shift)), -log_bayes_factor(model, statistic, signed)
     out = np.empty((len(COLUMNS), len(shift)))
