@@ -39,6 +39,13 @@ def hexbin(x, y, ax):
     ax.figure.colorbar(ax.hexbin(x, y, bins="log", mincnt=1), ax=ax)
 
 
+def saved_panels(table):
+    figure = Figure(figsize=(9, 7), layout="constrained")
+    panels = [rj.figures.Panel(title, table, PRIOR) for title in "abcd"]
+    rj.figures.four_panels(panels, axes=figure.subplots(2, 2))
+    figure.savefig(io.BytesIO(), format="png")
+
+
 def analyses(table):
     table.rejodds.audit(effect=0.5)
     table.rejodds.summary(rng=0)
@@ -74,6 +81,7 @@ def table_cases(rows, folder):
     for name, draw in figures.items():
         aim = target if name.startswith(("p_vs_bf", "evidence_bands")) else None
         yield Case(f"plot.{name}", rows, partial(saved, draw), "hexbin of ready points", peer, aim)
+    yield Case("figures.four_panels", rows, partial(saved_panels, table), "one hexbin", peer)
     yield Case(
         "report",
         rows,

@@ -79,6 +79,15 @@ def command_line(folder):
     )
 
 
+def writing(folder):
+    for rows in tables.SIZES:
+        table = variants(rows)
+        for suffix, save in (("csv", table.to_csv), ("parquet", table.to_parquet)):
+            path = folder / f"written.{suffix}"
+            ours, peer = partial(rj.write, table, path), partial(save, path, index=False)
+            yield Case(f"write, .{suffix}", rows, ours, f"to_{suffix}", peer, in_process=False)
+
+
 def on_dask(folder):
     table = tables.t_tests(4_000_000)
     dd.from_pandas(table, npartitions=8).to_parquet(folder / "parts")
@@ -128,5 +137,6 @@ def cases():
         in_process=False,
     )
     with tempfile.TemporaryDirectory() as folder:
+        yield from writing(Path(folder))
         yield from command_line(Path(folder))
         yield from on_dask(Path(folder))

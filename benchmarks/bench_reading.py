@@ -40,19 +40,18 @@ def cases():
             peer,
             1 / 8 if rows > 10_000 else None,
         )
-        if rows <= 10_000:
-            texts = (
-                "We tested the hypothesis in a second sample. " * 8
-                + results
-                + ". Further work is needed. " * 8
-            )
-            yield Case(
-                "extract",
-                len(texts),
-                texts.rejodds.extract,
-                "str.extractall",
-                partial(texts.str.extractall, T_TEST),
-            )
+        texts = (
+            "We tested the hypothesis in a second sample. " * 8
+            + results
+            + ". Further work is needed. " * 8
+        )
+        yield Case(
+            "extract",
+            len(texts),
+            texts.rejodds.extract,
+            "str.extractall",
+            partial(texts.str.extractall, T_TEST),
+        )
     for rows in tables.SIZES:
         t_tests = tables.t_tests(rows)
         kinds = {
